@@ -1,0 +1,48 @@
+cmake_minimum_required(VERSION 3.24)
+project(agmen VERSION 0.1.0 LANGUAGES CXX)
+
+option(AGMEN_PYTHON "Build the Python extension" OFF)
+option(AGMEN_TESTS "Build the C++ tests" OFF)
+option(AGMEN_BENCHMARKS "Build the Google Benchmark suite" OFF)
+set(AGMEN_SIMD_TARGETS "HWY_AVX3|HWY_AVX2|HWY_NEON|HWY_EMU128|HWY_SCALAR"
+    CACHE STRING "Highway targets to compile and choose between at run time")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(cmake/Dependencies.cmake)
+
+file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS kernel/src/*.cc)
+add_library(agmen STATIC ${kernel_sources})
+add_library(agmen::agmen ALIAS agmen)
+set_target_properties(agmen PROPERTIES CXX_VISIBILITY_PRESET hidden)
+target_compile_features(agmen PUBLIC cxx_std_20)
+# Fused multiply-adds round differently from CPU to CPU, in inline code of the headers too.
+target_compile_options(agmen PUBLIC -ffp-contract=off PRIVATE -fno-math-errno)
+target_include_directories(agmen PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/kernel/include> $<INSTALL_INTERFACE:include>)
+
+# What our own targets need to see the private headers.
+add_library(agmen_internal INTERFACE)
+target_include_directories(agmen_internal INTERFACE kernel/src)
+target_compile_definitions(agmen_internal INTERFACE "HWY_DISABLED_TARGETS=~(${AGMEN_SIMD_TARGETS})")
+target_compile_options(agmen_internal INTERFACE -Wall -Wextra -Wno-psabi)
+target_link_libraries(agmen PUBLIC Eigen3::Eigen
+  PRIVATE hwy::hwy TBB::tbb $<BUILD_INTERFACE:agmen_internal>)
+
+if(AGMEN_PYTHON)
+  add_subdirectory(python/bindings)
+endif()
+if(AGMEN_TESTS)
+  enable_testing()
+  add_subdirectory(tests/kernel)
+endif()
+if(AGMEN_BENCHMARKS)
+  add_subdirectory(bench)
+endif()

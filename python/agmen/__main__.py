@@ -1,0 +1,3 @@
+from agmen.cli import main
+
+main()

@@ -1,0 +1,45 @@
+"""Reading and writing users' files."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+StrPath = str | os.PathLike[str]
+
+
+@contextmanager
+def replacing(path: StrPath) -> Iterator[Path]:
+    """Yield a temporary path that takes the place of ``path`` once the block succeeds."""
+    target = Path(path).resolve()
+    if not target.parent.is_dir():
+        raise FileNotFoundError(f"cannot write {path}: its folder does not exist")
+    draft = target.with_name(f".{target.stem}.{secrets.token_hex(4)}{target.suffix}")
+    try:
+        yield draft
+        with draft.open("rb") as written:
+            os.fsync(written.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_atomically(path: StrPath, data: bytes) -> None:
+    """Write a whole file, or leave the previous one as it was."""
+    with replacing(path) as draft:
+        draft.write_bytes(data)
+
+
+@contextmanager
+def naming(path: StrPath) -> Iterator[None]:
+    """Put the file's name in front of any ValueError from the block."""
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
+
+
+def csv_text(text: str) -> str:
+    """Keep a user's text from being run as a formula when a spreadsheet opens the CSV."""
+    return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t", "\r")) else text

@@ -1,0 +1,12 @@
+"""Gymnasium ids."""
+
+import gymnasium
+
+
+def register_environments() -> None:
+    """Make ``agmen/Battle-v0`` known to ``gymnasium.make`` and ``make_vec``."""
+    gymnasium.register(
+        "agmen/Battle-v0",
+        entry_point="agmen.envs:BattleEnv",
+        vector_entry_point="agmen.envs:BattleVectorEnv",
+    )

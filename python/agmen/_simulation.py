@@ -1,0 +1,97 @@
+"""What every simulation offers in Python, on top of its native class."""
+
+import io
+from collections.abc import Iterator, Mapping
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from agmen import _core
+from agmen._files import StrPath, naming, write_atomically
+
+_CLASSES = {
+    "battle": ("agmen._battle", "Battle"),
+    "crowd": ("agmen._crowd", "Crowd"),
+    "sortie": ("agmen.il2", "Sortie"),
+    "world": ("agmen.autopilot", "World"),
+}
+
+
+class Profile(Mapping[str, float]):
+    """Wall seconds per phase, summed over ``ticks`` ticks. It prints as milliseconds per tick."""
+
+    def __init__(self, ticks: int, totals: list[tuple[str, float, float]]) -> None:
+        self.ticks = ticks
+        self._seconds = {phase: seconds for phase, seconds, _ in totals}
+        self._parallel_seconds = sum(parallel for _, _, parallel in totals)
+
+    def __getitem__(self, phase: str) -> float:
+        return self._seconds[phase]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._seconds)
+
+    def __len__(self) -> int:
+        return len(self._seconds)
+
+    @property
+    def ms_per_tick(self) -> dict[str, float]:
+        """Mean milliseconds per tick of each phase."""
+        return {phase: 1e3 * seconds / max(self.ticks, 1) for phase, seconds in self.items()}
+
+    @property
+    def serial_share(self) -> float:
+        """The share of the time outside parallel loops. On one thread it bounds the speed-up."""
+        return 1 - self._parallel_seconds / sum(self.values()) if self else 0.0
+
+    def __repr__(self) -> str:
+        rows = self.ms_per_tick
+        rows["total"] = sum(rows.values())
+        width = max(map(len, rows))
+        lines = [f"{phase:<{width}} {ms:9.3f}" for phase, ms in rows.items()]
+        return "\n".join([f"ms per tick over {self.ticks} ticks", *lines])
+
+
+class Simulation:
+    """Saving, profiling and display for ``Crowd``, ``Battle``, ``World`` and ``Sortie``."""
+
+    if TYPE_CHECKING:
+        # These come from the native class that each simulation also derives from.
+        step = _core.Simulation.step
+        _profile_totals = _core.Simulation._profile_totals
+
+    def render(self) -> NDArray[np.uint8]:
+        """A picture of the present state, as an (height, width, 3) RGB array."""
+        raise NotImplementedError
+
+    def profile(self, reset: bool = False) -> Profile:
+        """Time per phase since the start, or since the last call with ``reset=True``."""
+        return Profile(*self._profile_totals(reset))  # type: ignore[misc]
+
+    def save(self, path: StrPath) -> None:
+        """Write the whole state for ``agmen.load``. A failed write leaves the old file whole."""
+        write_atomically(path, self.__getstate__())  # type: ignore[arg-type]
+
+    def _repr_png_(self) -> bytes:
+        from PIL import Image
+
+        png = io.BytesIO()
+        Image.fromarray(self.render()).save(png, format="PNG")
+        return png.getvalue()
+
+
+def load(path: StrPath) -> Any:
+    """Read back a simulation that ``save`` wrote. No code from the file is ever run."""
+    data = Path(path).read_bytes()
+    with naming(path):
+        kind = _core.snapshot_kind(data)
+        if kind not in _CLASSES:
+            raise ValueError(f"the snapshot holds a {kind}, which is not a simulation")
+        module, name = _CLASSES[kind]
+        simulation_type = getattr(import_module(module), name)
+        simulation = simulation_type.__new__(simulation_type)
+        simulation.__setstate__(data)
+    return simulation

@@ -1,0 +1,16 @@
+find_package(GTest REQUIRED)
+
+# One executable per folder: <folder>_test.
+add_custom_target(kernel_tests)
+file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
+foreach(module IN LISTS entries)
+  if(IS_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${module})
+    file(GLOB sources CONFIGURE_DEPENDS ${module}/*.cc)
+    add_executable(${module}_test ${sources})
+    target_include_directories(${module}_test PRIVATE .)
+    target_compile_options(${module}_test PRIVATE -O1)
+    target_link_libraries(${module}_test PRIVATE agmen agmen_internal GTest::gtest_main)
+    add_test(NAME ${module} COMMAND ${module}_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    add_dependencies(kernel_tests ${module}_test)
+  endif()
+endforeach()
