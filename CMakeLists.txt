@@ -32,7 +32,9 @@ target_include_directories(agmen PUBLIC
 add_library(agmen_internal INTERFACE)
 target_include_directories(agmen_internal INTERFACE kernel/src)
 target_compile_definitions(agmen_internal INTERFACE "HWY_DISABLED_TARGETS=~(${AGMEN_SIMD_TARGETS})")
-target_compile_options(agmen_internal INTERFACE -Wall -Wextra -Wno-psabi)
+target_compile_options(agmen_internal INTERFACE -Wall -Wextra -Wno-psabi
+  # GCC 12 warns falsely inside std::string concatenation.
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 target_link_libraries(agmen PUBLIC Eigen3::Eigen
   PRIVATE hwy::hwy TBB::tbb $<BUILD_INTERFACE:agmen_internal>)
 

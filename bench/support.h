@@ -17,7 +17,8 @@ template <int64_t... kSizes>
 void Sizes(benchmark::internal::Benchmark* family) {
   const auto targets = static_cast<int64_t>(SimdTargets().size());
   family->ArgNames({"size", "threads", "target"})->UseRealTime()->Unit(benchmark::kMicrosecond);
-  family->ArgsProduct({{kSizes...}, {1, ThreadCount()}, benchmark::CreateDenseRange(0, targets - 1, 1)});
+  family->ArgsProduct(
+      {{kSizes...}, {1, ThreadCount()}, benchmark::CreateDenseRange(0, targets - 1, 1)});
 }
 
 /// Applies the thread count and target that Sizes chose, while it lives.

@@ -5,9 +5,9 @@ find_package(pybind11 3.0 CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
 pybind11_add_module(_core NO_EXTRAS ${sources})
-target_link_libraries(_core PRIVATE agmen)
+target_link_libraries(_core PRIVATE agmen agmen_internal)
 # The bindings hold no logic, so they are compiled for build time.
-target_compile_options(_core PRIVATE -O1 -Wall -Wextra)
+target_compile_options(_core PRIVATE -O1)
 
 set(stub ${CMAKE_CURRENT_BINARY_DIR}/_core.pyi)
 add_custom_command(TARGET _core POST_BUILD VERBATIM BYPRODUCTS ${stub}

@@ -28,7 +28,8 @@ template Array<double> ToNumbers(const py::object&, const char*);
 template Array<int64_t> ToNumbers(const py::object&, const char*);
 
 Points::Points(const py::object& value, const char* name) : array_(ToNumbers<double>(value, name)) {
-  const bool pairs = (array_.ndim() == 1 || array_.ndim() == 2) && array_.shape(array_.ndim() - 1) == 2;
+  const bool pairs =
+      (array_.ndim() == 1 || array_.ndim() == 2) && array_.shape(array_.ndim() - 1) == 2;
   const bool empty_list = array_.ndim() == 1 && array_.size() == 0;
   if (!pairs && !empty_list) Refuse(name, " must have shape (n, 2), got ", ShapeOf(array_));
   span_ = {reinterpret_cast<const Vec2*>(array_.data()), static_cast<size_t>(array_.size() / 2)};

@@ -62,7 +62,8 @@ struct ScalarOf<BasicVec2<T>> {
 
 /// Hands a vector's memory to NumPy. A Vec2 item adds a last axis of 2 to `shape`.
 template <class Item, class Allocator, class Scalar = typename ScalarOf<Item>::Type>
-py::array_t<Scalar> ToArray(std::vector<Item, Allocator> items, std::vector<py::ssize_t> shape = {}) {
+py::array_t<Scalar> ToArray(std::vector<Item, Allocator> items,
+                            std::vector<py::ssize_t> shape = {}) {
   using Vector = std::vector<Item, Allocator>;
   if (shape.empty()) shape.push_back(std::ssize(items));
   if (!std::is_same_v<Item, Scalar>) shape.push_back(2);

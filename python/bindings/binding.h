@@ -67,8 +67,9 @@ inline constexpr bool kGuarded = std::is_base_of_v<Simulation, T>;
 template <class T>
 py::classh<T, Simulation> BindSimulation(py::module_& module, const char* name, const char* doc) {
   py::classh<T, Simulation> type(module, name, doc);
-  type.def(py::pickle([](const T& self) { return py::bytes(self.Snapshot()); },
-                      [](const py::bytes& bytes) { return T::FromSnapshot(std::string_view(bytes)); }));
+  type.def(
+      py::pickle([](const T& self) { return py::bytes(self.Snapshot()); },
+                 [](const py::bytes& bytes) { return T::FromSnapshot(std::string_view(bytes)); }));
   return type;
 }
 

@@ -16,7 +16,8 @@ void* AllocatePadded(size_t bytes) {
   // no memory is wasted and columns do not all start on the same cache sets.
   const size_t lead = -reinterpret_cast<size_t>(memory) % kHugePage;
   if (bytes >= lead + kHugePage) {
-    madvise(static_cast<char*>(memory) + lead, (bytes - lead) / kHugePage * kHugePage, MADV_HUGEPAGE);
+    madvise(static_cast<char*>(memory) + lead, (bytes - lead) / kHugePage * kHugePage,
+            MADV_HUGEPAGE);
   }
 #endif
   return memory;

@@ -60,7 +60,8 @@ void RequirePositive(double value, std::string_view name) {
 }
 
 void RequireNonNegative(double value, std::string_view name) {
-  Require(std::isfinite(value) && value >= 0, name, " must be finite and not negative, got ", value);
+  Require(std::isfinite(value) && value >= 0, name, " must be finite and not negative, got ",
+          value);
 }
 
 }  // namespace agmen

@@ -119,7 +119,8 @@ void RunOnArena(tbb::task_arena& arena, size_t count, FunctionRef<void(size_t)> 
     if (tracing) RecordSpan(phase.empty() ? "task" : phase, began, NowSeconds());
   };
   arena.execute([&] {
-    tbb::parallel_for(tbb::blocked_range<size_t>(0, count), run, tbb::simple_partitioner(), context);
+    tbb::parallel_for(tbb::blocked_range<size_t>(0, count), run, tbb::simple_partitioner(),
+                      context);
   });
 }
 

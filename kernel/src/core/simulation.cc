@@ -27,7 +27,8 @@ Simulation::Simulation(double dt) : dt_(dt) { RequirePositive(dt, "dt"); }
 
 void Simulation::Step(int64_t ticks) {
   Require(ticks >= 0, "ticks must not be negative, got ", ticks);
-  if (stepping_) throw std::logic_error("step was called from inside a step of the same simulation");
+  if (stepping_)
+    throw std::logic_error("step was called from inside a step of the same simulation");
   const ScopedIeeeFloats ieee;
   for (int64_t done = 0; done < ticks && !finished(); ++done) {
     PollInterrupt();
@@ -45,7 +46,8 @@ void Simulation::Step(int64_t ticks) {
 void Simulation::Transfer(Archive& archive) {
   if (stepping_) throw std::logic_error("a simulation cannot be saved or hashed in mid-tick");
   archive(dt_, tick_);
-  archive.Check(std::isfinite(dt_) && dt_ > 0 && tick_ >= 0 && tick_ < int64_t{1} << 60, "the clock");
+  archive.Check(std::isfinite(dt_) && dt_ > 0 && tick_ >= 0 && tick_ < int64_t{1} << 60,
+                "the clock");
   TransferState(archive);
 }
 

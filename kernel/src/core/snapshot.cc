@@ -10,7 +10,8 @@ constexpr Signature kSignature = {'\x89', 'a', 'g', 'm', 'e', 'n', '\r', '\n'};
 
 // Verifies the frame and returns a reader that stands after the kind.
 Archive Open(std::string_view bytes, std::string& kind) {
-  Require(bytes.starts_with({kSignature.data(), kSignature.size()}), "this is not an agmen snapshot");
+  Require(bytes.starts_with({kSignature.data(), kSignature.size()}),
+          "this is not an agmen snapshot");
   uint32_t version = 0;
   uint64_t checksum = 0;
   Require(bytes.size() >= kSignature.size() + sizeof version + sizeof checksum,

@@ -38,7 +38,8 @@ TEST(Parallel, VisitsEveryItemAndPassesOnExceptions) {
   for (const int threads : {1, 2, 3, 8}) {
     const ScopedThreads scope(threads);
     for (const size_t count : {0, 1, 7, 8, 1000}) EXPECT_EQ(ParallelCount(count), count);
-    test::ExpectRefusal("task 5", [] { ParallelTasks(9, [](size_t i) { Require(i != 5, "task ", i); }); });
+    test::ExpectRefusal("task 5",
+                        [] { ParallelTasks(9, [](size_t i) { Require(i != 5, "task ", i); }); });
   }
 }
 

@@ -22,7 +22,9 @@ struct PaddedAllocator {
   PaddedAllocator(PaddedAllocator<U> /*other*/) {}
   friend bool operator==(PaddedAllocator, PaddedAllocator) = default;
 
-  T* allocate(size_t count) { return static_cast<T*>(AllocatePadded((count + kMaxLanes) * sizeof(T))); }
+  T* allocate(size_t count) {
+    return static_cast<T*>(AllocatePadded((count + kMaxLanes) * sizeof(T)));
+  }
   void deallocate(T* memory, size_t /*count*/) noexcept { FreePadded(memory); }
   template <class U>
   void construct(U* place) {
