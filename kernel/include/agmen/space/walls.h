@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -18,6 +19,12 @@ class Walls {
     Vec2 normal;  ///< Unit length, facing the walkable side.
   };
 
+  /// The closest point of one wall, seen from a point nearby.
+  struct Contact {
+    Vec2f away;  ///< Unit length, from the wall to the point.
+    float distance;
+  };
+
   /// Queries of any size are answered; those within `reach` of a point read a single list.
   Walls(const Terrain& terrain, double reach);
 
@@ -33,6 +40,53 @@ class Walls {
   Vec2 Move(Vec2 from, Vec2 step, double radius) const;
   /// Move for each of `positions`, in place and in parallel.
   void MoveAll(std::span<Vec2> positions, std::span<const Vec2f> steps, double radius) const;
+
+  /// Fills `contacts` with the nearest walls within reach(), nearest first, and returns how many.
+  size_t Nearest(Vec2 point, std::span<Contact> contacts) const;
+  /// A quick test: false means that no wall is within reach() of the point.
+  bool MayBeNear(Vec2 point) const { return !Listed(point).empty(); }
+  double reach() const { return reach_; }
+
+ private:
+  struct Piece {
+    Vec2 from;
+    Vec2 along;  // Unit length.
+    double length;
+
+    Vec2 OffsetTo(Vec2 point) const;
+    /// The share of `step` at which it passes from the walkable side to the other, if it does.
+    std::optional<double> Crossing(Vec2 start, Vec2 step) const;
+  };
+
+  static int32_t Clamped(double bucket, int32_t count) {
+    return static_cast<int32_t>(std::clamp(bucket, 0.0, count - 1.0));
+  }
+  int32_t ColumnOf(double x) const {
+    return Clamped((x - origin_.x) * buckets_per_unit_, columns_);
+  }
+  int32_t RowOf(double y) const { return Clamped((y - origin_.y) * buckets_per_unit_, rows_); }
+  std::span<const uint32_t> Listed(size_t bucket) const {
+    return {listed_.data() + list_begin_[bucket], listed_.data() + list_begin_[bucket + 1]};
+  }
+  std::span<const uint32_t> Listed(Vec2 point) const {
+    return Listed(static_cast<size_t>(RowOf(point.y)) * columns_ + ColumnOf(point.x));
+  }
+
+  template <class Visit>
+  void ForEachBucket(Vec2 from, Vec2 to, double margin, const Visit& visit) const;
+  template <class Test>
+  bool AnyPiece(Vec2 from, Vec2 to, double radius, const Test& test) const;
+  Vec2 Slide(Vec2 from, Vec2 step, double radius) const;
+
+  double reach_;
+  Vec2 origin_;
+  double buckets_per_unit_;
+  int32_t columns_;
+  int32_t rows_;
+  std::vector<Piece> pieces_;
+  // Each square bucket lists the pieces within reach of any point in it.
+  std::vector<uint32_t> list_begin_;
+  std::vector<uint32_t> listed_;
 };
 
 }  // namespace agmen
