@@ -15,6 +15,12 @@ namespace agmen {
 
 inline constexpr float kBlocked = std::numeric_limits<float>::infinity();
 inline constexpr int64_t kMaxGridCells = int64_t{1} << 28;
+/// The range in which sums of costs along any route stay exact enough to compare.
+inline constexpr float kMinCost = 1e-4F;
+inline constexpr float kMaxCost = 1e6F;
+
+/// Refuses any cost that is neither in range nor kBlocked.
+void RequireCosts(std::span<const float> costs);
 
 /// Where a row-major grid lies. Cell (x, y) covers origin + [x, x + 1) * [y, y + 1) * cell_size.
 struct GridFrame {
@@ -47,29 +53,44 @@ struct Segment {
   void Transfer(Archive& archive) { archive(from, to); }
 };
 
+class Outline;
+
 /// The ground: a cost per unit length in each cell, and the walls round what can be walked on.
 class Terrain {
  public:
   Terrain() = default;
   /// Costs are positive, or kBlocked.
   Terrain(const GridFrame& frame, std::vector<float> cost);
+  /// Ground bounded exactly by closed rings of segments, which lie within the frame. Cells whose
+  /// centres are outside it, or within half a cell of a wall, are blocked; the others cost 1.
+  static Terrain FromOutline(const GridFrame& frame, std::vector<Segment> walls);
 
   const GridFrame& frame() const { return frame_; }
   std::span<const float> cost() const { return cost_; }
   /// Rises with each edit.
   uint64_t version() const { return version_; }
 
+  /// Whether the walls are polygons, which the cells only approximate.
+  bool has_outline() const { return outline_ != nullptr; }
+
   /// Whether a point is on walkable ground.
   bool Contains(Vec2 point) const;
+  /// The open cell that stands for a point on walkable ground, or -1.
+  int32_t OpenCellAt(Vec2 point) const;
   /// Closed outlines of the walkable ground, the map's edge included, in maximal straight pieces.
   std::vector<Segment> WallSegments() const;
 
+  /// Where there is an outline it alone decides what is blocked, so blocked cells stay blocked and
+  /// kBlocked is refused.
   void SetCost(std::span<const int32_t> cells, std::span<const float> costs);
+  /// Replaces the walls. Cells that stay open keep their costs.
+  void SetOutline(std::vector<Segment> walls);
   void Transfer(Archive& archive);
 
  private:
   GridFrame frame_;
   std::vector<float> cost_;
+  std::shared_ptr<const Outline> outline_;
   uint64_t version_ = 0;
 };
 

@@ -1,0 +1,157 @@
+"""The ground that agents walk on."""
+
+import math
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from agmen import _core, _maps
+from agmen._files import StrPath, naming
+
+_OUTLINE_CELL_SIZE = 0.05
+_OUTLINE_CELLS = 1 << 24
+
+
+class Terrain(_core.Terrain):
+    """A grid of costs per metre, indexed ``[y, x]``, in which ``inf`` is blocked.
+
+    Cell ``[j, i]`` has its centre at ``origin + (i + 0.5, j + 0.5) * cell_size``, in metres.
+    """
+
+    def __init__(self, cost: ArrayLike, cell_size: float = 1.0, origin: ArrayLike = (0, 0)) -> None:
+        super().__init__(cost, cell_size, origin)
+
+    @classmethod
+    def load(
+        cls,
+        path: StrPath,
+        cell_size: float | None = None,
+        *,
+        origin: ArrayLike | None = None,
+        costs: Mapping[Any, float] | None = None,
+    ) -> Self:
+        """Read a Moving AI ``.map``, a CSV of costs, a PNG with dark walls or ``.wkt`` polygons.
+
+        ``cell_size`` is in metres: 1 by default, or as for :meth:`from_wkt`. ``costs`` gives the
+        cost of each character, CSV code or colour.
+        """
+        if Path(path).suffix.lower() == ".wkt":
+            with naming(path):
+                if origin is not None or costs is not None:
+                    raise ValueError("origin and costs do not apply to polygons")
+                return cls.from_wkt(_maps.read_text(Path(path)), cell_size)
+        cost = _maps.read_costs(path, costs)
+        with naming(path):
+            return cls(
+                cost, 1.0 if cell_size is None else cell_size, (0, 0) if origin is None else origin
+            )
+
+    @classmethod
+    def from_wkt(cls, area: Any, cell_size: float | None = None) -> Self:
+        """Make a terrain whose walls are exactly those of polygons, as WKT text or from Shapely.
+
+        The cells only serve navigation. They are 0.05 m wide by default, doubled until there are
+        at most 2**24.
+        """
+        from agmen import _polygons
+
+        area = _polygons.to_area(area)
+        left, bottom, right, top = area.bounds
+        if cell_size is None:
+            cell_size = _OUTLINE_CELL_SIZE
+            while (right - left) * (top - bottom) > _OUTLINE_CELLS * cell_size**2:
+                cell_size *= 2
+        if not 0 < cell_size < math.inf:
+            raise ValueError(f"cell_size must be positive and finite, got {cell_size}")
+        height, width = (
+            math.ceil(min(side / cell_size - 1e-6, 2**31)) for side in (top - bottom, right - left)
+        )
+        terrain = cls.__new__(cls)
+        ends = _polygons.wall_ends(area)
+        _core.Terrain.__init__(terrain, ends, height, width, cell_size, (left, bottom))
+        return terrain
+
+    @property
+    def bounds(self) -> tuple[float, float, float, float]:
+        """(min x, min y, max x, max y) of the grid in metres."""
+        (x, y), (height, width) = self.origin, self.shape
+        return x, y, x + width * self.cell_size, y + height * self.cell_size
+
+    @property
+    def wkt(self) -> str:
+        """The walkable area as WKT polygons, in metres."""
+        from agmen import _polygons
+
+        return str(_polygons.enclosed_area(self.walls).wkt)
+
+    def free_points(
+        self, count: int, seed: int = 0, *, radius: float = 0.25, within: Any = None
+    ) -> NDArray[np.float64]:
+        """Draw (count, 2) random centres of discs that touch neither a wall nor each other.
+
+        ``radius`` is in metres. ``within`` keeps the centres to some cells, named as for
+        :meth:`set_cost`.
+        """
+        allowed = np.empty(0, bool) if within is None else self._mask(within)
+        return self._free_points(count, radius, seed % 2**64, allowed.view(np.uint8))
+
+    def set_cost(self, where: Any, cost: ArrayLike) -> None:
+        """Edit the terrain; ``inf`` blocks. Simulations on it follow from their next tick.
+
+        ``where`` is a polygon in metres (WKT or Shapely), or a NumPy index into ``cost`` such as a
+        mask or ``np.s_[2:5, 8]``. ``cost`` is one value, or one for each cell of the index.
+        """
+        mask = self._mask(where)
+        costs = np.empty(self.shape, np.float32)
+        try:
+            costs[mask if _is_area(where) else where] = cost
+        except (TypeError, ValueError) as error:
+            raise ValueError(f"cost must be one number or one for each cell: {error}") from None
+        outline = None
+        if self.has_outline:
+            blocked = mask & (costs == np.inf)
+            outline = self._edited_outline(where, cost, mask & ~blocked, blocked)
+            mask &= ~blocked
+        self._edit(np.flatnonzero(mask).astype(np.int32), costs[mask], outline)
+
+    def _edited_outline(
+        self, where: Any, cost: ArrayLike, opened: NDArray[np.bool_], blocked: NDArray[np.bool_]
+    ) -> NDArray[np.float64]:
+        import shapely
+
+        from agmen import _polygons
+
+        area = _polygons.enclosed_area(self.walls)
+        if _is_area(where) and np.ndim(cost) == 0:
+            patch = _polygons.to_area(where)
+            area = area - patch if np.equal(cost, np.inf) else area | patch
+        else:
+            area |= _polygons.area_of_cells(
+                opened & np.isinf(self.cost), self.cell_size, self.origin
+            )
+            area -= _polygons.area_of_cells(blocked, self.cell_size, self.origin)
+        parts = shapely.get_parts(area & shapely.box(*self.bounds))
+        return _polygons.wall_ends(shapely.multipolygons(parts[shapely.area(parts) > 0]))
+
+    def _mask(self, where: Any) -> NDArray[np.bool_]:
+        if _is_area(where):
+            from agmen import _polygons
+
+            area = _polygons.to_area(where)
+            return _polygons.covered_cells(area, self.shape, self.cell_size, self.origin)
+        mask = np.zeros(self.shape, bool)
+        try:
+            mask[where] = True
+        except IndexError as error:
+            raise ValueError(f"not a polygon or an index into the cells: {error}") from None
+        return mask
+
+    def __repr__(self) -> str:
+        return f"Terrain(shape={self.shape}, cell_size={self.cell_size:g}, origin={self.origin})"
+
+
+def _is_area(where: Any) -> bool:
+    return isinstance(where, str) or hasattr(where, "geom_type")
