@@ -1,0 +1,21 @@
+"""Running jobs here or on any ``concurrent.futures`` executor."""
+
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+def run_jobs(jobs: Iterable[Callable[[], T]], executor: Executor | None) -> Iterator[T]:
+    """Yield the jobs' results in order. An error or an interrupt cancels those not yet begun."""
+    if executor is None:
+        yield from (job() for job in jobs)
+        return
+    futures: list[Future[T]] = []
+    try:
+        futures.extend(executor.submit(job) for job in jobs)
+        yield from (future.result() for future in futures)
+    finally:
+        for future in futures:
+            future.cancel()

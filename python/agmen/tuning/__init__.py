@@ -1,0 +1,7 @@
+"""The parts of ``agmen.tune``, for driving a search by hand or from another optimiser."""
+
+from agmen.tuning._estimate import Estimate
+from agmen.tuning._result import Tuned
+from agmen.tuning._search import Generation, Search
+
+__all__ = ["Estimate", "Generation", "Search", "Tuned"]

@@ -1,0 +1,32 @@
+"""The checkpoint file: a line with the format version and a checksum, then JSON."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+from agmen._files import StrPath, write_atomically
+
+_SIGNATURE = b"agmen-checkpoint"
+_VERSION = b"1"
+
+
+def _checksum(body: bytes) -> bytes:
+    return hashlib.sha256(body).hexdigest().encode()
+
+
+def write_checkpoint(path: StrPath, content: dict[str, Any]) -> None:
+    body = json.dumps(content).encode()
+    write_atomically(path, b" ".join([_SIGNATURE, _VERSION, _checksum(body)]) + b"\n" + body)
+
+
+def read_checkpoint(path: StrPath) -> Any:
+    header, _, body = Path(path).read_bytes().partition(b"\n")
+    fields = header.split()
+    if len(fields) != 3 or fields[0] != _SIGNATURE:
+        raise ValueError("this is not a tuning checkpoint")
+    if fields[1] != _VERSION:
+        raise ValueError("the checkpoint has a format version that this release cannot read")
+    if fields[2] != _checksum(body):
+        raise ValueError("the checkpoint is truncated or altered: its checksum does not match")
+    return json.loads(body)
