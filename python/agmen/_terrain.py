@@ -25,6 +25,15 @@ class Terrain(_core.Terrain):
         super().__init__(cost, cell_size, origin)
 
     @classmethod
+    def _sharing(cls, native: _core.Terrain) -> Self:
+        """The terrain that a simulation holds, with the methods of this class."""
+        if isinstance(native, cls):
+            return native
+        terrain = cls.__new__(cls)
+        _core.Terrain.__init__(terrain, native)
+        return terrain
+
+    @classmethod
     def load(
         cls,
         path: StrPath,

@@ -95,6 +95,7 @@ void BindTerrain(py::module_& module) {
   py::classh<SharedTerrain>(module, "Terrain")
       .def(py::init(&FromCost), "cost"_a, "cell_size"_a, "origin"_a)
       .def(py::init(&FromOutline), "wall_ends"_a, "height"_a, "width"_a, "cell_size"_a, "origin"_a)
+      .def(py::init([](Shared same) { return same; }), py::arg("same").none(false))
       .def(py::pickle(&Pickle, &Unpickle))
       .def_property_readonly(
           "cost",
