@@ -25,6 +25,12 @@ set_target_properties(agmen PROPERTIES CXX_VISIBILITY_PRESET hidden)
 target_compile_features(agmen PUBLIC cxx_std_20)
 # Fused multiply-adds round differently from CPU to CPU, in inline code of the headers too.
 target_compile_options(agmen PUBLIC -ffp-contract=off PRIVATE -fno-math-errno)
+# GCC otherwise copies structs of vectors 16 bytes at a time, which stalls the wide load that follows.
+include(CheckCXXCompilerFlag)
+check_cxx_compiler_flag("-mmove-max=512 -mstore-max=512" AGMEN_HAS_MOVE_MAX)
+if(AGMEN_HAS_MOVE_MAX)
+  target_compile_options(agmen PRIVATE -mmove-max=512 -mstore-max=512)
+endif()
 target_include_directories(agmen PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/kernel/include> $<INSTALL_INTERFACE:include>)
 

@@ -1,28 +1,30 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <memory>
 #include <span>
 #include <string_view>
 #include <vector>
 
 #include "agmen/core/simulation.h"
+#include "agmen/crowd/settings.h"
 #include "agmen/navigation/navigator.h"
 #include "agmen/space/terrain.h"
 #include "agmen/space/walls.h"
 
 namespace agmen {
 
+namespace crowd {
+struct State;
+}
+
+namespace steering {
+class Blend;
+}
+
 /// Ids count up from 0 in the order of adding and are never used again.
 using AgentId = int64_t;
-
-enum class Avoidance : uint8_t { kPedestrian, kOrca };
-
-struct CrowdSettings {
-  Avoidance avoidance = Avoidance::kPedestrian;
-  double dt = 1.0 / 60;
-  uint64_t seed = 0;
-};
 
 /// Each span but `positions` is empty for the default, or has one value per agent.
 struct NewAgents {
@@ -30,10 +32,40 @@ struct NewAgents {
   std::span<const Vec2> goals{};
   std::span<const float> radii{};
   std::span<const float> max_speeds{};
-  std::span<const int64_t> locations{};  ///< kNowhere adds an inactive agent.
+  std::span<const int64_t> locations{};    ///< Crowd::kNowhere adds an inactive agent.
+  std::span<const float> arrival_radii{};  ///< By default, the agent's own radius.
 };
 
-/// Discs that walk to their goals, avoiding each other and the walls.
+/// A polygon in one location.
+struct Area {
+  std::vector<Vec2> outline;
+  int32_t location = 0;
+
+  void Transfer(Archive& archive) { archive(outline, location); }
+};
+
+/// Adds agents at free spots in an area. Those for whom there is no room come as soon as there is.
+struct AgentSource {
+  Area area;
+  Vec2 goal;
+  double rate;  ///< Agents per second.
+  int64_t count = std::numeric_limits<int64_t>::max();
+  float radius;
+  float max_speed;
+
+  void Transfer(Archive& archive) { archive(area, goal, rate, count, radius, max_speed); }
+};
+
+struct Departure {
+  AgentId id;
+  int64_t exit;
+  double time;
+
+  void Transfer(Archive& archive) { archive(id, exit, time); }
+};
+
+/// Discs that walk to their goals, avoiding each other and the walls. A call that refuses its
+/// arguments changes nothing.
 class Crowd final : public Simulation {
  public:
   /// The location of an inactive agent, which neither moves nor is in anyone's way.
@@ -42,16 +74,43 @@ class Crowd final : public Simulation {
   /// One separate plane per terrain; a null one is open and unbounded.
   Crowd(std::vector<std::shared_ptr<SharedTerrain>> locations, const CrowdSettings& settings);
   static Crowd FromSnapshot(std::string_view snapshot);
+  Crowd(Crowd&& other) noexcept;
+  Crowd& operator=(Crowd&& other) noexcept;
+  ~Crowd() override;
+
+  // In batches, with one value per id.
 
   std::vector<AgentId> Add(const NewAgents& agents);
   void Remove(std::span<const AgentId> ids);
+  /// Plans at once. An agent whose goal is cut off from it is stranded until an edit opens a way.
+  void SetGoals(std::span<const AgentId> ids, std::span<const Vec2> goals,
+                std::span<const float> arrival_radii = {});
+  /// They keep these, in place of a goal, until told otherwise.
+  void SetPreferredVelocities(std::span<const AgentId> ids, std::span<const Vec2> velocities);
+  /// Makes them a group that follows `blend`. Each leaves it when given anything else to do.
+  void Steer(std::span<const AgentId> ids, const steering::Blend& blend);
+  void SetVelocities(std::span<const AgentId> ids, std::span<const Vec2> velocities);
+  void SetMaxSpeeds(std::span<const AgentId> ids, std::span<const float> speeds);
+  /// They keep their goals, unless `locations` is given and changes theirs.
+  void SetPositions(std::span<const AgentId> ids, std::span<const Vec2> positions,
+                    std::span<const int64_t> locations = {});
+  void HaltAll(std::span<const AgentId> ids);
+
+  /// Agents that end a tick in an exit are removed. Returns its number.
+  int64_t AddExit(Area area);
+  void AddSource(AgentSource source);
+  std::span<const Departure> departures() const;
 
   /// One tick, for a simulation that contains this crowd and keeps the profile.
   void Advance(Profile& profile);
-  /// The agents that reached their goals in the last tick, in id order.
+  /// Takes in edits of the terrains. Ticks and batch calls begin with this.
+  void SyncTerrain();
+  /// The agents that reached their goals in the last tick, in id order. They have halted.
   std::span<const AgentId> arrivals() const;
-  /// Those whose goal an edit of the terrain cut off in the last tick. They have halted.
+  /// Those found in the last tick to be cut off from their goals, in id order. They have halted.
   std::span<const AgentId> stranded() const;
+  /// Route requests served so far, by ticks waited; the last entry counts that many or more.
+  std::span<const uint64_t> route_waits() const;
 
   // One agent at a time, each in constant time. Reads are safe from parallel loops.
 
@@ -66,9 +125,9 @@ class Crowd final : public Simulation {
   void SetMaxSpeed(AgentId id, float speed);
   /// Radians. Walking turns the heading towards the velocity.
   void SetHeading(AgentId id, float heading);
-  /// A fixed agent does not step aside.
+  /// A fixed agent does not move at all.
   void SetFixed(AgentId id, bool fixed);
-  /// A ghost walks straight to its goal through walls and others.
+  /// A ghost walks straight to its goal through walls and others. A change halts the agent.
   void SetGhost(AgentId id, bool ghost);
 
   Vec2 Position(AgentId id) const;
@@ -79,25 +138,34 @@ class Crowd final : public Simulation {
   bool WaitingForRoute(AgentId id) const;
 
   // Whole columns, in id order.
+
   size_t size() const;
   std::vector<AgentId> Ids() const;
   std::vector<Vec2> Positions() const;
   std::vector<Vec2f> Velocities() const;
+  std::vector<Vec2> Goals() const;  ///< NaN for an agent without one.
   std::vector<float> Headings() const;
+  std::vector<float> Radii() const;
+  std::vector<float> MaxSpeeds() const;
   std::vector<int32_t> Locations() const;
+  std::vector<uint8_t> ArrivedFlags() const;
+  std::vector<uint8_t> StrandedFlags() const;
 
-  /// What the crowd knows of a location that has a terrain, as of its latest edit.
-  const Terrain& terrain(int32_t location);
-  const Walls& walls(int32_t location);
-  const Navigator& navigator(int32_t location);
+  /// What the crowd knows of a location that has a terrain; unchanged until the next SyncTerrain.
+  const Terrain& terrain(int32_t location) const;
+  const Walls& walls(int32_t location) const;
+  const Navigator& navigator(int32_t location) const;
   const std::vector<std::shared_ptr<SharedTerrain>>& locations() const;
-  /// The avoidance model's own body radius.
-  float default_radius() const;
+  const CrowdSettings& settings() const;
+  float default_radius() const { return settings().model.radius; }
 
  private:
   void Tick() override;
+  void RunPhases(Profile& profile);
   void TransferState(Archive& archive) override;
   std::string_view kind() const override { return "crowd"; }
+
+  std::unique_ptr<crowd::State> state_;
 };
 
 }  // namespace agmen

@@ -1,0 +1,52 @@
+#include "crowd/ground.h"
+
+#include <algorithm>
+
+namespace agmen::crowd {
+namespace {
+
+// Agents look out for walls this many default radii away.
+constexpr double kWallSightInRadii = 4;
+
+bool HasEvenCost(const Terrain& terrain) {
+  const float least = std::ranges::min(terrain.cost());
+  return std::ranges::all_of(terrain.cost(),
+                             [&](float cost) { return cost == least || cost == kBlocked; });
+}
+
+}  // namespace
+
+Ground::Ground(std::shared_ptr<const Terrain> version, double body_radius)
+    : terrain(std::move(version)),
+      walls(*terrain, kWallSightInRadii * body_radius),
+      navigator(terrain),
+      even_cost(HasEvenCost(*terrain)) {
+  navigator.Prepare(body_radius);
+}
+
+std::optional<Vec2> Ground::NearestWalkable(Vec2 point) const {
+  const GridFrame& frame = terrain->frame();
+  const Vec2 cell = (point - frame.origin) / frame.cell_size;
+  const auto x = static_cast<int32_t>(std::clamp(cell.x, 0.0, frame.width - 1.0));
+  const auto y = static_cast<int32_t>(std::clamp(cell.y, 0.0, frame.height - 1.0));
+  std::optional<Vec2> nearest;
+  const auto consider = [&](int32_t column, int32_t row) {
+    if (column < 0 || column >= frame.width || row < 0 || row >= frame.height) return;
+    const Vec2 center = frame.Center(row * frame.width + column);
+    if (terrain->Contains(center) &&
+        (!nearest || Distance(center, point) < Distance(*nearest, point))) {
+      nearest = center;
+    }
+  };
+  for (int32_t ring = 0; ring < std::max(frame.width, frame.height) && !nearest; ++ring) {
+    for (int32_t along = -ring; along <= ring; ++along) {
+      consider(x + along, y - ring);
+      consider(x + along, y + ring);
+      consider(x - ring, y + along);
+      consider(x + ring, y + along);
+    }
+  }
+  return nearest;
+}
+
+}  // namespace agmen::crowd

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "agmen/core/profile.h"
+#include "agmen/crowd/settings.h"
+#include "agmen/space/cell_index.h"
+#include "crowd/agents.h"
+#include "crowd/wayfinder.h"
+
+namespace agmen::crowd {
+
+/// An agent as its neighbours see it. The position is a whole number of lattice steps, modulo 2^32:
+/// the difference between two neighbours is exact in 32 bits wherever on Earth they are.
+struct Sighting {
+  int32_t x;
+  int32_t y;
+  Vec2f velocity;
+};
+
+/// Agents that one task moves together, so that its scratch stays in the first-level cache.
+inline constexpr size_t kBlockSize = 256;
+/// Sightings are copied this many at a time, so that many may be read past the last.
+inline constexpr size_t kSightingBatch = 24;
+inline constexpr int64_t kCellsPerRange = 8;
+/// A range is at most this many lattice steps.
+inline constexpr int kRangeBits = 22;
+
+/// Something that the crowd must attend to after a tick, by rank.
+struct Events {
+  std::vector<uint32_t> arrived;
+  std::vector<uint32_t> lost;  ///< They need a new route.
+};
+
+/// What is true of the crowd as a whole.
+struct Census {
+  Vec2 origin{};  ///< The first agent's start, so that results do not depend on where the scene is.
+  float smallest_radius = 0;
+  float largest_radius = 0;
+  bool any_fixed = false;
+
+  void Transfer(Archive& archive) { archive(origin, smallest_radius, largest_radius, any_fixed); }
+};
+
+/// All that one tick reads and writes. `before` is in last tick's order and the rest in this one's.
+struct Tick {
+  const CrowdSettings& settings;
+  const Census& census;
+  int64_t number;
+  float range;
+  double lattice_step;
+  const CellIndex& index;
+  Wayfinder& wayfinder;
+  const Agents& before;
+  const Sighting* sightings;
+  const Presence* presences;
+  Agents& after;
+};
+
+/// Steers, avoids and integrates the indexed agents at places [begin, end).
+void MoveAgents(const Tick& tick, size_t begin, size_t end, Events& events);
+
+/// Runs the movement tick and keeps its scratch.
+class Mover {
+ public:
+  void Advance(Agents& agents, Wayfinder& wayfinder, const CrowdSettings& settings,
+               const Census& census, int64_t number, Profile& profile);
+  /// Those of the last tick, in rank order.
+  const Events& events() const { return events_; }
+  const CellIndex& index() const { return index_; }
+
+ private:
+  void Publish(const Agents& agents, Vec2 origin, double lattice_step);
+
+  CellIndex index_;
+  Buffer<Sighting> sightings_;
+  Buffer<Presence> presences_;
+  Agents spare_;
+  std::vector<Events> task_events_;
+  Events events_;
+};
+
+}  // namespace agmen::crowd

@@ -1,0 +1,24 @@
+"""Trajectories in the text format that PedPy reads."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+
+from numpy.typing import ArrayLike
+
+from agmen import _core
+from agmen._files import StrPath
+
+
+@contextmanager
+def trajectory_file(path: StrPath, fps: float) -> Iterator[Callable[[ArrayLike, ArrayLike], None]]:
+    """Yield ``write(ids, positions)``, which adds one frame. An interrupted run keeps its frames."""
+    frames = count()
+    with Path(path).open("wb") as file:
+        file.write(f"# framerate: {fps:.10g}\n# id frame x/m y/m z/m\n".encode())
+
+        def write(ids: ArrayLike, positions: ArrayLike) -> None:
+            file.write(_core.trajectory_lines(ids, next(frames), positions))
+
+        yield write
