@@ -8,10 +8,16 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from agmen import _core
+from agmen._checks import choice
+from agmen._render import Bounds, Canvas, bounds_of, category_colors
 from agmen._simulation import Simulation
 from agmen._terrain import Terrain
 
-_PRESETS = ("pedestrian", "conservative", "orca")
+_PRESETS = {
+    "pedestrian": _core.AvoidanceModel.pedestrian,
+    "conservative": _core.AvoidanceModel.conservative,
+    "orca": _core.AvoidanceModel.orca,
+}
 _SETTINGS = tuple(
     name for name, member in vars(_core.AvoidanceModel).items() if isinstance(member, property)
 )
@@ -96,14 +102,53 @@ class Crowd(_core.Crowd, Simulation):
         """Who left, in order: a record array with ``id``, ``exit`` and ``time`` in seconds."""
         return np.frombuffer(self._departures, _DEPARTURE).copy()
 
+    @property
+    def bounds(self) -> Bounds:
+        """(min x, min y, max x, max y) of the first terrain, or round the agents and their goals."""
+        return self._bounds(0)
+
+    def _bounds(self, location: int) -> Bounds:
+        if terrain := self.terrains[location]:
+            return terrain.bounds
+        here = self.locations == location
+        points = np.vstack([self.positions[here], self.goals[here]])
+        return bounds_of(points[~np.isnan(points[:, 0])])
+
+    def render(
+        self,
+        size: int = 900,
+        *,
+        groups: ArrayLike | None = None,
+        bounds: Bounds | None = None,
+        location: int = 0,
+    ) -> NDArray[np.uint8]:
+        """An RGB picture of one location, ``size`` pixels along its longer side.
+
+        ``groups`` holds an integer per agent to colour it by. By default the colour tells the
+        quarter of the compass that an agent walks towards, and those who stand are grey.
+        """
+        if not 0 <= location < len(self._terrains):
+            raise ValueError(f"location must be below {len(self._terrains)}, got {location}")
+        if groups is None:
+            quarter = np.round(self.headings / (np.pi / 2)).astype(int) % 4
+            groups = np.where(self.velocities.any(axis=1), np.array([0, 2, 1, 3])[quarter], -1)
+        elif np.shape(groups) != (len(self),):
+            raise ValueError(f"groups must have shape ({len(self)},), got {np.shape(groups)}")
+        canvas = Canvas(bounds or self._bounds(location), size)
+        if terrain := self.terrains[location]:
+            canvas.terrain(terrain)
+        here = self.locations == location
+        canvas.discs(self.positions[here], self.radii[here], category_colors(groups)[here])
+        canvas.caption(f"{here.sum():,} agents, {self.time:.1f} s")
+        canvas.scale_bar()
+        return canvas.pixels
+
     def __repr__(self) -> str:
         return f"<Crowd of {len(self):,} at {self.time:.2f} s>"
 
 
 def _model(avoidance: str, settings: dict[str, float]) -> _core.AvoidanceModel:
-    if avoidance not in _PRESETS:
-        raise ValueError(f"avoidance must be one of {', '.join(_PRESETS)}, got {avoidance!r}")
-    model: _core.AvoidanceModel = getattr(_core.AvoidanceModel, avoidance)()
+    model = choice(_PRESETS, avoidance, "avoidance")()
     for name, value in settings.items():
         if name not in _SETTINGS:
             close = difflib.get_close_matches(name, _SETTINGS, n=1, cutoff=0)

@@ -118,9 +118,12 @@ void RunOnArena(tbb::task_arena& arena, size_t count, FunctionRef<void(size_t)> 
     for (size_t i = range.begin(); i < range.end(); ++i) task(i);
     if (tracing) RecordSpan(phase.empty() ? "task" : phase, began, NowSeconds());
   };
+  // Isolated, so that a waiting caller never runs another thread's task over its own scratch.
   arena.execute([&] {
-    tbb::parallel_for(tbb::blocked_range<size_t>(0, count), run, tbb::simple_partitioner(),
-                      context);
+    tbb::this_task_arena::isolate([&] {
+      tbb::parallel_for(tbb::blocked_range<size_t>(0, count), run, tbb::simple_partitioner(),
+                        context);
+    });
   });
 }
 

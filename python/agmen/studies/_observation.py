@@ -1,0 +1,195 @@
+"""Running a crowd while measuring where it is dense and how fast it passes."""
+
+import math
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from agmen._charts import Chart, new_figure
+from agmen._crowd import Crowd
+from agmen._files import StrPath
+from agmen._progress import progress_bar
+from agmen._render import Bounds
+from agmen._terrain import Terrain
+from agmen._trajectories import trajectory_file
+from agmen._video import write_video
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_MAX_DENSITY_CELLS = 1024  # Along the longer side.
+
+
+@dataclass(frozen=True)
+class Observation(Chart):
+    """What :func:`observe` saw."""
+
+    density: NDArray[np.float64] = field(repr=False)
+    """The mean over time, in agents per square metre, indexed ``[y, x]`` over ``bounds``."""
+    bounds: Bounds
+    passings: NDArray[np.float64] = field(repr=False)
+    """Rising times in seconds: each agent's first crossing of the line or, without a line, each
+    departure through an exit and each arrival."""
+    terrain: Terrain | None = field(repr=False)
+
+    @property
+    def flow(self) -> float:
+        """Agents per second, between the first passing and the last."""
+        span = np.ptp(self.passings) if len(self.passings) > 1 else 0
+        return float((len(self.passings) - 1) / span) if span > 0 else math.nan
+
+    def plot(self) -> "Figure":
+        """The density map beside the count of those who have passed."""
+        figure = new_figure(11, 4.2)
+        plan, curve = figure.subplots(1, 2)
+        left, top, right, bottom = self.bounds
+        extent = (left, right, bottom, top)
+        image = plan.imshow(self.density, cmap="YlOrRd", extent=extent, vmin=0)
+        figure.colorbar(image, label="mean density (1/m²)", shrink=0.8)
+        if self.terrain is not None:
+            left, top, right, bottom = self.terrain.bounds
+            walls = np.where(np.isinf(self.terrain.cost), 0.7, np.nan)
+            plan.imshow(walls, cmap="Greys", vmin=0, vmax=1, extent=(left, right, bottom, top))
+        plan.set(xlabel="x (m)", ylabel="y (m)")
+        curve.step(self.passings, np.arange(1, len(self.passings) + 1), where="post")
+        title = "no flow to measure" if math.isnan(self.flow) else f"{self.flow:.3g} per second"
+        curve.set(xlabel="time (s)", ylabel="agents passed", title=title)
+        curve.grid(alpha=0.3)
+        return figure
+
+
+def observe(
+    crowd: Crowd,
+    seconds: float,
+    *,
+    fps: float = 10,
+    line: ArrayLike | None = None,
+    cell_size: float = 0.5,
+    trajectories: StrPath | None = None,
+    video: StrPath | None = None,
+    until: Callable[[Crowd], bool] | None = None,
+    step: Callable[[int], None] | None = None,
+    progress: bool = True,
+) -> Observation:
+    """Run ``crowd`` for ``seconds``, or until ``until(crowd)``, looking about ``fps`` times a second.
+
+    It watches location 0. ``line`` is two points to count crossings of, and ``cell_size`` the metres
+    per cell of the density map. ``trajectories`` is a text file for PedPy and ``video`` a GIF or
+    MP4; both are streamed. ``step(ticks)`` replaces ``crowd.step``.
+    """
+    for name, value in {"seconds": seconds, "fps": fps, "cell_size": cell_size}.items():
+        if not 0 < value < math.inf:
+            raise ValueError(f"{name} must be positive and finite, got {value}")
+    ticks = max(round(1 / (fps * crowd.dt)), 1)
+    frame_count = math.ceil(seconds / (ticks * crowd.dt) - 1e-9)
+    density = _DensityMap(crowd.bounds, cell_size)
+    counter = _EndCounter(crowd) if line is None else _LineCounter(line)
+
+    def frames() -> Iterator[Crowd]:
+        with ExitStack() as stack:
+            advance = stack.enter_context(progress_bar("Walking", frame_count, progress))
+            if trajectories is not None:
+                write = stack.enter_context(trajectory_file(trajectories, 1 / (ticks * crowd.dt)))
+            for frame in range(frame_count + 1):
+                if frame > 0:
+                    (step or crowd.step)(ticks)
+                    advance()
+                here = crowd.locations == 0
+                ids, positions = crowd.ids[here], crowd.positions[here]
+                density.add(positions)
+                counter.add(ids, positions, crowd.time)
+                if trajectories is not None:
+                    write(ids, positions)
+                yield crowd
+                if until is not None and until(crowd):
+                    return
+
+    if video is None:
+        deque(frames(), maxlen=0)
+    else:
+        write_video(video, (crowd.render() for _ in frames()), 1 / (ticks * crowd.dt))
+    return Observation(density.mean(), density.bounds, np.sort(counter.times), crowd.terrain)
+
+
+def nearest_goals(terrain: Terrain, positions: ArrayLike, goals: ArrayLike) -> NDArray[np.float64]:
+    """For each position, the one of ``goals`` (such as exits) with the cheapest route."""
+    choices = np.asarray(goals, np.float64).reshape(-1, 2)
+    x, y = ((np.asarray(positions) - terrain.origin) // terrain.cell_size).astype(int).T
+    if not terrain.contains(positions).all():
+        raise ValueError("positions must all be on walkable ground")
+    costs = [terrain.flow_field(goal).distance[y, x] for goal in choices]
+    return choices.take(np.argmin(costs, axis=0), axis=0)
+
+
+class _DensityMap:
+    def __init__(self, bounds: Bounds, cell_size: float) -> None:
+        self._corner = np.array(bounds[:2])
+        size = bounds[2:] - self._corner
+        self._cell_size = max(cell_size, size.max() / _MAX_DENSITY_CELLS)
+        width, height = np.ceil(size / self._cell_size - 1e-9).astype(int)
+        right, top = self._corner + self._cell_size * np.array([width, height])
+        self.bounds = (bounds[0], bounds[1], float(right), float(top))
+        self._counts = np.zeros((height, width))
+        self._frames = 0
+
+    def add(self, positions: NDArray[np.float64]) -> None:
+        x, y = ((positions - self._corner) // self._cell_size).astype(int).T
+        height, width = self._counts.shape
+        inside = (x >= 0) & (x < width) & (y >= 0) & (y < height)
+        np.add.at(self._counts.ravel(), (y * width + x)[inside], 1.0)
+        self._frames += 1
+
+    def mean(self) -> NDArray[np.float64]:
+        return self._counts / float(self._frames * self._cell_size**2)
+
+
+class _LineCounter:
+    def __init__(self, line: ArrayLike) -> None:
+        ends = np.asarray(line, np.float64)
+        if ends.shape != (2, 2) or not 0 < np.linalg.norm(ends[1] - ends[0]) < math.inf:
+            raise ValueError(f"line must be two different finite points, got {line}")
+        self._start = ends[0]
+        x, y = ends[1] - ends[0]
+        self._axes = np.array([[x, -y], [y, x]]) / (x * x + y * y)  # To (along, across).
+        self._ids: NDArray[np.int64] = np.empty(0, np.int64)
+        self._points = np.empty((0, 2))
+        self._time = 0.0
+        self._first: dict[int, float] = {}
+
+    @property
+    def times(self) -> list[float]:
+        return list(self._first.values())
+
+    def add(self, ids: NDArray[np.int64], positions: NDArray[np.float64], time: float) -> None:
+        points = (positions - self._start) @ self._axes
+        both, old, new = np.intersect1d(self._ids, ids, assume_unique=True, return_indices=True)
+        crossed = (self._points[old, 1] < 0) != (points[new, 1] < 0)
+        before, after = self._points[old[crossed]], points[new[crossed]]
+        shares = before[:, 1] / (before[:, 1] - after[:, 1])
+        alongs = before[:, 0] + shares * (after[:, 0] - before[:, 0])
+        for agent, share, along in zip(both[crossed].tolist(), shares, alongs, strict=True):
+            if 0 <= along <= 1:
+                self._first.setdefault(agent, self._time + share * (time - self._time))
+        self._ids, self._points, self._time = ids, points, time
+
+
+class _EndCounter:
+    def __init__(self, crowd: Crowd) -> None:
+        self._crowd = crowd
+        self._departed_before = len(crowd.departures)
+        self._arrived = crowd.ids[crowd.arrived]
+        self._arrival_times: list[float] = []
+
+    @property
+    def times(self) -> list[float]:
+        return [*self._arrival_times, *self._crowd.departures["time"][self._departed_before :]]
+
+    def add(self, ids: NDArray[np.int64], positions: NDArray[np.float64], time: float) -> None:
+        arrived = self._crowd.ids[self._crowd.arrived]
+        self._arrival_times += [time] * np.count_nonzero(~np.isin(arrived, self._arrived))
+        self._arrived = arrived
