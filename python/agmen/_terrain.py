@@ -3,23 +3,30 @@
 import math
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from agmen import _core, _maps
+from agmen._checks import whole_number
 from agmen._files import StrPath, naming
+from agmen.navigation import Drawable, FlowField, Route, Routes
+
+if TYPE_CHECKING:
+    from agmen._render import Canvas
 
 _OUTLINE_CELL_SIZE = 0.05
 _OUTLINE_CELLS = 1 << 24
 
 
-class Terrain(_core.Terrain):
+class Terrain(_core.Terrain, Drawable):
     """A grid of costs per metre, indexed ``[y, x]``, in which ``inf`` is blocked.
 
     Cell ``[j, i]`` has its centre at ``origin + (i + 0.5, j + 0.5) * cell_size``, in metres.
     """
+
+    _last_search: _core.TerrainSearch | None = None
 
     def __init__(self, cost: ArrayLike, cell_size: float = 1.0, origin: ArrayLike = (0, 0)) -> None:
         super().__init__(cost, cell_size, origin)
@@ -105,7 +112,90 @@ class Terrain(_core.Terrain):
         :meth:`set_cost`.
         """
         allowed = np.empty(0, bool) if within is None else self._mask(within)
-        return self._free_points(count, radius, seed % 2**64, allowed.view(np.uint8))
+        count, seed = whole_number(count, "count"), whole_number(seed, "seed") % 2**64
+        return self._free_points(count, radius, seed, allowed.view(np.uint8))
+
+    def route(
+        self, start: ArrayLike, goal: ArrayLike, *, extra_cost: ArrayLike | None = None
+    ) -> Route | None:
+        """The cheapest route between the cells under two points, or None if there is none.
+
+        It steps to the 8 neighbours without cutting corners, and a step costs its length times the
+        cost of the cell entered. ``extra_cost`` is a grid added to ``cost`` for this call, such as
+        an enemy's influence.
+        """
+        found = self._search(extra_cost).exact_routes(start, goal, extra_cost is None)
+        return self._only(Routes(self, *found))
+
+    def routes(
+        self, starts: ArrayLike, goals: ArrayLike, *, extra_cost: ArrayLike | None = None
+    ) -> Routes:
+        """:meth:`route` for (n, 2) starts and goals, in parallel. Either may be one point."""
+        return Routes(self, *self._search(extra_cost).exact_routes(starts, goals, True))
+
+    def smooth_route(
+        self,
+        start: ArrayLike,
+        goal: ArrayLike,
+        radius: float = 0.25,
+        *,
+        extra_cost: ArrayLike | None = None,
+    ) -> Route | None:
+        """A near-cheapest route of straight legs for a disc of ``radius`` metres, or None."""
+        return self._only(self.smooth_routes(start, goal, radius, extra_cost=extra_cost))
+
+    def smooth_routes(
+        self,
+        starts: ArrayLike,
+        goals: ArrayLike,
+        radius: float = 0.25,
+        *,
+        extra_cost: ArrayLike | None = None,
+    ) -> Routes:
+        """:meth:`smooth_route` for (n, 2) starts and goals, in parallel. Either may be one."""
+        return Routes(self, *self._search(extra_cost).smooth_routes(starts, goals, radius))
+
+    def flow_field(self, goals: ArrayLike, *, extra_cost: ArrayLike | None = None) -> FlowField:
+        """The cost of the cheapest route from every cell to any of the goals, and its first step."""
+        return FlowField(self, self._search(extra_cost), goals)
+
+    def reachable(
+        self, starts: ArrayLike, goals: ArrayLike, radius: float = 0.0
+    ) -> NDArray[np.bool_]:
+        """Whether each start has a route to its goal, in constant time a pair.
+
+        It answers for :meth:`route`, or with a ``radius`` in metres for :meth:`smooth_route`.
+        """
+        search = self._search()
+        first, second = search.regions(starts, radius), search.regions(goals, radius)
+        if len(first) != len(second) and 1 not in (len(first), len(second)):
+            raise ValueError(f"there are {len(first)} starts but {len(second)} goals")
+        connected: NDArray[np.bool_] = (first == second) & (first >= 0)
+        return connected
+
+    def regions(self, radius: float = 0.0) -> NDArray[np.int32]:
+        """A grid in which connected cells share a number, from 0 for the largest region.
+
+        It is -1 where a disc of ``radius`` metres can go nowhere.
+        """
+        return self._search().region_grid(radius).reshape(self.shape)
+
+    def _search(self, extra_cost: ArrayLike | None = None) -> _core.TerrainSearch:
+        if extra_cost is not None:
+            if np.shape(extra_cost) != self.shape:
+                raise ValueError(
+                    f"extra_cost must have shape {self.shape}, got {np.shape(extra_cost)}"
+                )
+            return _core.TerrainSearch(self, extra_cost)
+        if self._last_search is None or self._last_search.version != self.version:
+            self._last_search = _core.TerrainSearch(self, None)
+        return self._last_search
+
+    @staticmethod
+    def _only(routes: Routes) -> Route | None:
+        if len(routes) != 1:
+            raise ValueError("start and goal must each be one (x, y) pair")
+        return routes[0]
 
     def set_cost(self, where: Any, cost: ArrayLike) -> None:
         """Edit the terrain; ``inf`` blocks. Simulations on it follow from their next tick.
@@ -157,6 +247,13 @@ class Terrain(_core.Terrain):
         except IndexError as error:
             raise ValueError(f"not a polygon or an index into the cells: {error}") from None
         return mask
+
+    def _canvas(self, size: int) -> "Canvas":
+        from agmen._render import Canvas
+
+        canvas = Canvas(self.bounds, size, y_up=self.has_outline)
+        canvas.terrain(self)
+        return canvas
 
     def __repr__(self) -> str:
         return f"Terrain(shape={self.shape}, cell_size={self.cell_size:g}, origin={self.origin})"

@@ -116,6 +116,19 @@ void Terrain::SetCost(std::span<const int32_t> cells, std::span<const float> cos
   ++version_;
 }
 
+void Terrain::AddCost(std::span<const float> extra) {
+  Require(extra.size() == cost_.size(), "extra_cost must have one value per cell");
+  std::vector<float> sum(cost_.size());
+  for (size_t cell = 0; cell < sum.size(); ++cell) {
+    Require(extra[cell] >= 0, "extra_cost must be 0 or more, got ", extra[cell]);
+    Require(!outline_ || extra[cell] != kBlocked, "extra_cost must be finite among polygons");
+    sum[cell] = cost_[cell] + extra[cell];
+  }
+  RequireCosts(sum);
+  cost_ = std::move(sum);
+  ++version_;
+}
+
 void Terrain::SetOutline(std::vector<Segment> walls) {
   outline_ = std::make_shared<const Outline>(frame_, std::move(walls));
   const std::vector<uint8_t> open = outline_->OpenCells();

@@ -83,6 +83,8 @@ class Terrain {
   /// Where there is an outline it alone decides what is blocked, so blocked cells stay blocked and
   /// kBlocked is refused.
   void SetCost(std::span<const int32_t> cells, std::span<const float> costs);
+  /// Adds 0 or more to every cell's cost; kBlocked only where there is no outline.
+  void AddCost(std::span<const float> extra);
   /// Replaces the walls. Cells that stay open keep their costs.
   void SetOutline(std::vector<Segment> walls);
   void Transfer(Archive& archive);
