@@ -44,10 +44,12 @@ void BindModel(py::module_& module) {
       .def_readwrite("time_horizon", &Model::time_horizon)
       .def_readwrite("time_gap", &Model::time_gap)
       .def_readwrite("lane_width", &Model::lane_width)
+      .def_readwrite("squeeze", &Model::squeeze)
       .def_readwrite("repulsion", &Model::repulsion)
       .def_readwrite("repulsion_range", &Model::repulsion_range)
       .def_readwrite("rear_weight", &Model::rear_weight)
       .def_readwrite("anticipation", &Model::anticipation)
+      .def_readwrite("keep_right", &Model::keep_right)
       .def_readwrite("wall_repulsion", &Model::wall_repulsion)
       .def_readwrite("wall_range", &Model::wall_range)
       .def_readwrite("reaction_time", &Model::reaction_time);

@@ -73,13 +73,14 @@ struct Block {
   Column<float> impatience;
   Column<float> heading;
   Column<float> arrival_radius;
-  Column<float> precedence;  ///< Breaks ties in right of way.
-  Vec2Column aim;            ///< The offset to its target, or the velocity that it was given.
-  Vec2Column flow;           ///< Its field's direction, or zero.
+  Column<int32_t> rank;
+  Vec2Column aim;   ///< The offset to its target, or the velocity that it was given.
+  Vec2Column flow;  ///< Its field's direction, or zero.
 
   Vec2Column wish;
   Column<float> remaining;  ///< The distance still to go.
   Column<float> pressure;
+  Column<float> impatience_rate;
   Vec2Column velocity;
 
   /// How many of each agent's nearest walls are filled in. A missing one is kFar away.
@@ -161,6 +162,13 @@ HWY_INLINE Floats StepsBetween(Ints from, Ints to) {
                        hn::BitCast(kInts, hn::BitCast(wrapping, to) - hn::BitCast(wrapping, from)));
 }
 
+/// Spreads whole numbers over [-1, 1], differently for each odd multiplier.
+HWY_INLINE Floats Scrambled(Ints numbers, uint32_t multiplier) {
+  const hn::RebindToUnsigned<decltype(kInts)> wrapping;
+  const auto bits = hn::BitCast(wrapping, numbers) * hn::Set(wrapping, multiplier);
+  return hn::ConvertTo(kFloats, hn::BitCast(kInts, bits)) * Splat(0x1p-31F);
+}
+
 /// One vector of a block's agents.
 class Lanes {
  public:
@@ -204,12 +212,7 @@ class Lanes {
  private:
   // A different point for each place, within a lattice step or so, to part those on one spot.
   static HWY_INLINE Vec2s Scatter(Ints places) {
-    const hn::RebindToUnsigned<decltype(kInts)> wrapping;
-    const auto coordinate = [&](uint32_t multiplier) HWY_ATTR {
-      const auto bits = hn::BitCast(wrapping, places) * hn::Set(wrapping, multiplier);
-      return hn::ConvertTo(kFloats, hn::BitCast(kInts, bits)) * Splat(0x1p-30F);
-    };
-    return {coordinate(0xc13fa9a9), coordinate(0x91e10da5)};
+    return {Scrambled(places, 0xc13fa9a9), Scrambled(places, 0x91e10da5)};
   }
 
   const Tick& tick_;

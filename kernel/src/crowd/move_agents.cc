@@ -81,7 +81,7 @@ HWY_NOINLINE void LoadBlock(const Tick& tick, Block& block, Events& events) {
     block.heading[i] = body.heading;
     block.impatience[i] = body.impatience;
     block.arrival_radius[i] = body.arrival_radius;
-    block.precedence[i] = static_cast<float>((body.rank * 0x9e3779b9U) >> 16) * 0x1p-18F;
+    block.rank[i] = static_cast<int32_t>(body.rank);
   }
 }
 

@@ -7,7 +7,7 @@
 #define AGMEN_CROWD_PEDESTRIAN_INL_H_
 #endif
 
-#include "crowd/block-inl.h"
+#include "crowd/wishes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace agmen::crowd::HWY_NAMESPACE {
@@ -27,8 +27,7 @@ class Pedestrians {
       const Floats wished_speed = Length(wish);
       const Vec2s course = wish * InverseOrZero(wished_speed);
 
-      const Vec2s pull =
-          AlongWalls(course + LookAround(lanes, wish, course, Load(block_.remaining, i)), i);
+      const Vec2s pull = AlongWalls(course + LookAround(lanes, i, wish, course), i);
       const Floats strength = Length(pull);
       const Vec2s direction = pull * InverseOrZero(strength);
       const Floats speed = hn::Min(wished_speed * hn::Min(strength, Splat(1)),
@@ -52,7 +51,10 @@ class Pedestrians {
   }
 
   // Notes the neighbours, and returns how they bend the course.
-  HWY_INLINE Vec2s LookAround(const Lanes& lanes, Vec2s wish, Vec2s course, Floats remaining) {
+  HWY_INLINE Vec2s LookAround(const Lanes& lanes, size_t i, Vec2s wish, Vec2s course) {
+    const Floats remaining = Load(block_.remaining, i);
+    // Giving bystanders a wide berth can cancel the pull of the goal for good, so it wears off.
+    const Floats politeness = FadeOut(Load(block_.impatience, i), Splat(1 / kInsistsAt));
     Vec2s bend{Splat(0), Splat(0)};
     Floats sidestep = Splat(0);
     parting_ = bend;
@@ -70,10 +72,11 @@ class Pedestrians {
       other.heeded = hn::And(seen.exists, other.gap < remaining);
       nearest_gap_ = hn::Min(nearest_gap_, hn::IfThenElse(other.heeded, other.gap, Splat(kFar)));
 
-      bend = bend - other.towards * hn::IfThenElseZero(other.heeded, Repulsion(other, course));
-      sidestep =
-          sidestep + hn::IfThenElseZero(other.heeded,
-                                        Sidestep(other, seen.offset, wish - presence.wish, course));
+      const Floats regard = hn::IfThenElseZero(
+          other.heeded,
+          hn::IfThenElse(SquaredLength(presence.wish) > Splat(0), Splat(1), politeness));
+      bend = bend - other.towards * (regard * Repulsion(other, course));
+      sidestep = sidestep + regard * Sidestep(other, seen.offset, wish - presence.wish, course);
       parting_ = parting_ - other.towards * hn::ZeroIfNegative(hn::Neg(other.gap));
     }
     constexpr float kPartingTime = 0.05F;
@@ -92,15 +95,16 @@ class Pedestrians {
 
   // Towards the left, from -1 to 1: how urgently to miss someone if both keep to their wishes.
   HWY_INLINE Floats Sidestep(const Other& other, Vec2s offset, Vec2s closing, Vec2s course) const {
-    constexpr float kBerth = 1.75F;     // In sums of radii: the miss that needs no action.
-    constexpr float kKeepRight = 0.1F;  // Likewise: a near tie goes to the right.
+    constexpr float kBerth = 1.75F;  // In sums of radii: the miss that needs no action.
     const Floats time = Dot(offset, closing) / (SquaredLength(closing) + Splat(0.01F));
     const Vec2s miss = offset - closing * time;
     const Floats berth = other.contact * Splat(kBerth);
     const Floats urgency = hn::ZeroIfNegative(Splat(1) - SquaredLength(miss) / (berth * berth)) *
                            FadeOut(time, Splat(1 / model_.time_horizon)) *
                            hn::ZeroIfNegative(Dot(other.towards, course));
-    const FloatMask on_the_left = Cross(course, miss) > other.contact * Splat(-kKeepRight);
+    const Floats oncoming = Dot(closing, course) * Splat(0.5F / std::max(model_.max_speed, 0.01F));
+    const FloatMask on_the_left =
+        Cross(course, miss) > other.contact * Splat(-model_.keep_right) * oncoming;
     return hn::IfThenElseZero(time > Splat(0),
                               hn::IfThenElse(on_the_left, hn::Neg(urgency), urgency));
   }
@@ -128,7 +132,9 @@ class Pedestrians {
       const Floats in_lane = width * width - aside * aside;
       const FloatMask ahead = hn::And(
           other.heeded, hn::And(Dot(direction, other.towards) > Splat(0), in_lane > Splat(0)));
-      const Floats room = hn::ZeroIfNegative(other.gap) * width * width / in_lane;
+      const Floats room =
+          (hn::ZeroIfNegative(other.gap) * width * width + aside * aside * Splat(model_.squeeze)) /
+          in_lane;
       headway = hn::Min(headway, hn::IfThenElse(ahead, room, Splat(kFar)));
     }
     return headway;

@@ -26,10 +26,12 @@ void AvoidanceModel::Validate() const {
   RequireWithin(time_horizon, crowd::kDurations, "time_horizon");
   RequireWithin(time_gap, crowd::kDurations, "time_gap");
   RequireWithin(lane_width, {0.5, 4}, "lane_width");
+  RequireWithin(squeeze, {0, crowd::kLengths.high}, "squeeze");
   RequireWithin(repulsion, {0, 100}, "repulsion");
   RequireWithin(repulsion_range, crowd::kLengths, "repulsion_range");
   RequireWithin(rear_weight, {0, 1}, "rear_weight");
   RequireWithin(anticipation, {0, 100}, "anticipation");
+  RequireWithin(keep_right, {-4, 4}, "keep_right");
   RequireWithin(wall_repulsion, {0, 100}, "wall_repulsion");
   RequireWithin(wall_range, crowd::kLengths, "wall_range");
   RequireWithin(reaction_time, crowd::kDurations, "reaction_time");
@@ -37,8 +39,8 @@ void AvoidanceModel::Validate() const {
 
 void AvoidanceModel::Transfer(Archive& archive) {
   archive(kind, radius, max_speed, neighbor_distance, max_neighbors, time_horizon, time_gap,
-          lane_width, repulsion, repulsion_range, rear_weight, anticipation, wall_repulsion,
-          wall_range, reaction_time);
+          lane_width, squeeze, repulsion, repulsion_range, rear_weight, anticipation, keep_right,
+          wall_repulsion, wall_range, reaction_time);
 }
 
 void CrowdSettings::Validate() const {

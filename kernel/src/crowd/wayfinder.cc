@@ -114,7 +114,7 @@ bool Wayfinder::Join(uint32_t place, std::optional<uint16_t> field) {
   } else if (on == nullptr ||
              (on->even_cost &&
               Distance(position, goal) < kLongestLookInReaches * on->walls.reach() &&
-              on->walls.IsLineClear(position, goal, agents_.presences[place].radius * 0.99))) {
+              on->walls.IsLineClear(position, goal, agents_.presences[place].radius * 0.69))) {
     body.motion = Motion::kToGoal;
   } else {
     return false;
@@ -287,8 +287,11 @@ bool Wayfinder::Follow(Body& body, Vec2 position, float radius, const Ground& gr
   }
   if (!held_up || turn % 32 != 0 || body.Is(Body::kWaiting)) return true;
   // Pressed against a wall that hides its target: the crowd has carried it off its route.
-  return ground.walls.IsClear(position, radius * 1.5) ||
-         ground.walls.IsLineClear(position, body.target, radius * 0.5);
+  const bool lost = !ground.walls.IsClear(position, radius * 1.5) &&
+                    !ground.walls.IsLineClear(position, body.target, radius * 0.25);
+  // Losing its way again and again must not pass for progress.
+  if (lost) body.impatience += 1;
+  return !lost;
 }
 
 }  // namespace agmen::crowd

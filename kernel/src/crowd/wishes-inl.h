@@ -11,6 +11,7 @@
 #define AGMEN_CROWD_WISHES_INL_H_
 #endif
 
+#include "agmen/core/random.h"
 #include "core/math-inl.h"
 #include "crowd/block-inl.h"
 
@@ -18,9 +19,11 @@ HWY_BEFORE_NAMESPACE();
 namespace agmen::crowd::HWY_NAMESPACE {
 
 // Impatience, in seconds.
-inline constexpr float kNoticesAt = 0.2F;  // It minds others' claims, and bystanders mind its own.
-inline constexpr float kInsistsAt = 1.0F;  // Other walkers mind its claim.
-inline constexpr float kMostImpatience = 60;
+inline constexpr float kNoticesAt = 0.2F;   // It minds others' claims, and bystanders mind its own.
+inline constexpr float kInsistsAt = 1.0F;   // Other walkers mind its claim.
+inline constexpr float kDemandsRoomAt = 3;  // So do all who touch it, unless they queue behind it.
+inline constexpr float kJostlesAt = 8;      // Half of the time, it and they try a random direction.
+inline constexpr float kGivesUpAt = 40;  // It starts again from 0, so that others get their turn.
 
 HWY_INLINE FloatMask Doing(const Block& block, size_t i, Motion motion) {
   return hn::RebindMask(
@@ -31,6 +34,7 @@ struct Claim {
   Vec2s wish;
   Floats pressure;
   FloatMask yields;
+  FloatMask queues;  ///< Someone just ahead is going the same way.
 };
 
 /// Answers the strongest claim on each of the `attentive`, if that beats `resistance`.
@@ -45,21 +49,33 @@ HWY_INLINE Claim GiveWay(const Lanes& lanes, size_t neighbor_count, FloatMask at
   for (size_t n = 0; n < std::min(kTouching, neighbor_count); ++n) {
     const Presences presence = lanes.PresenceOfNearest(n);
     const FloatMask stronger = hn::And(attentive, presence.pressure > resistance);
-    if (!Any(stronger)) continue;
+    if (!Any(hn::Or(stronger, hn::And(attentive, own.pressure > Splat(0))))) continue;
     const Lanes::Neighbor other = lanes.Nearest(n);
     const Floats contact = lanes.presence.radius + presence.radius;
     const Vec2s path = Normalized(presence.wish);
+    const Vec2s away = Normalized(other.offset) * Splat(-1);
+    const Floats ahead = Dot(away, path);
     const Floats aside = Cross(other.offset, path);  // How far to the left of that path it stands.
+    const auto within = [&](float contacts) HWY_ATTR {
+      return other.squared_distance < contact * contact * Splat(contacts * contacts);
+    };
     const FloatMask in_path =
-        hn::And(hn::And(Dot(other.offset, path) < Splat(0), hn::Abs(aside) < contact * Splat(1.1F)),
-                other.squared_distance < contact * contact * Splat(4));
-    const FloatMask pressed = hn::And(hn::And(stronger, other.exists), in_path);
-    const FloatMask yields = Dot(course, path) < Splat(kSameWayCosine);
+        hn::And(hn::And(ahead > Splat(0), hn::Abs(aside) < contact * Splat(1.1F)), within(2));
+    const FloatMask queues_behind =
+        hn::And(ahead<Splat(-0.5F), Dot(course, path)> Splat(kSameWayCosine));
+    const FloatMask hems_in =
+        hn::AndNot(queues_behind, hn::And(presence.pressure > Splat(kDemandsRoomAt), within(1.3F)));
+    const FloatMask pressed = hn::And(hn::And(stronger, other.exists), hn::Or(in_path, hems_in));
+    const FloatMask yields = hn::Or(Dot(course, path) < Splat(kSameWayCosine),
+                                    hn::And(hems_in, Dot(course, away) < Splat(0.2F)));
     const Vec2s out_of_path = LeftOf(path) * hn::IfThenElse(aside < Splat(0), Splat(-1), Splat(1));
-    const Vec2s retreat =
-        Normalized(out_of_path - Normalized(other.offset)) * (max_speed * Splat(kYieldingSpeed));
+    const Vec2s retreat = Normalized(out_of_path + away) * (max_speed * Splat(kYieldingSpeed));
 
     resistance = hn::IfThenElse(pressed, presence.pressure, resistance);
+    const FloatMask leads =
+        hn::And(Dot(course, away) < Splat(-0.5F), Dot(course, path) > Splat(0.7F));
+    answer.queues = hn::Or(answer.queues, hn::And(hn::And(other.exists, within(2)),
+                                                  hn::And(leads, own.pressure > Splat(0))));
     answer.wish = Select(pressed, Select(yields, retreat, own.wish), answer.wish);
     answer.pressure = hn::IfThenElse(
         pressed, hn::Max(presence.pressure - Splat(kLossPerHop), own.pressure), answer.pressure);
@@ -68,10 +84,28 @@ HWY_INLINE Claim GiveWay(const Lanes& lanes, size_t neighbor_count, FloatMask at
   return answer;
 }
 
-/// Sets wish, remaining and pressure. Those who give way lose their impatience; it goes below zero
-/// to mark them.
+/// No rule foresees every dead end, so chance has the last word.
+HWY_INLINE Vec2s Jostle(const Tick& tick, const Block& block, size_t i, Vec2s wish,
+                        FloatMask desperate) {
+  constexpr double kSecondsPerTry = 1.5;
+  if (!Any(desperate)) return wish;
+  const auto attempt =
+      static_cast<uint64_t>(static_cast<double>(tick.number) * tick.settings.dt / kSecondsPerTry);
+  const auto multiplier = static_cast<uint32_t>(RandomBits(tick.settings.seed, attempt) | 1);
+  const Floats chance = Scrambled(hn::Load(kInts, &block.rank[i]) + SplatInt(1), multiplier);
+  Vec2s direction;
+  SinCos(kFloats, chance * Splat(4 * std::numbers::pi_v<float>), direction.y, direction.x);
+  return Select(hn::And(desperate, chance > Splat(0)), direction * Length(wish), wish);
+}
+
+/// Sets wish, remaining and pressure. Those who give way lose their impatience; it goes below zero,
+/// and they wait until it is back, to let the other by.
 HWY_NOINLINE HWY_MAYBE_UNUSED static void FormWishes(const Tick& tick, Block& block) {
   const Floats per_tick = Splat(static_cast<float>(1 / tick.settings.dt));
+  constexpr float kQueuingRate = 0.05F;  // Waiting in line is hardly a reason for impatience.
+  // ORCA is slow to follow someone who retreats, so that one must hold back for longer.
+  const float wait_after_yielding = tick.settings.model.kind == Avoidance::kOrca ? 0.5F : 0.05F;
+  const Floats dt = Splat(static_cast<float>(tick.settings.dt));
   const Floats slow_radius = Splat(tick.settings.slow_radius);
   for (size_t i = 0; i < block.count; i += kLanes) {
     const FloatMask stands = Doing(block, i, Motion::kStand);
@@ -97,20 +131,25 @@ HWY_NOINLINE HWY_MAYBE_UNUSED static void FormWishes(const Tick& tick, Block& bl
     const Floats impatience = Load(block.impatience, i);
     const FloatMask held_up = impatience > Splat(kNoticesAt);
     const FloatMask gave_way = impatience < Splat(0);
-    Claim claim{wish, hn::IfThenElseZero(held_up, impatience + Load(block.precedence, i)),
-                FirstLanes(0)};
+    const Floats tie_break =
+        (Scrambled(hn::Load(kInts, &block.rank[i]), 0x9e3779b9) + Splat(1)) * Splat(0.125F);
+    Claim claim{Select(gave_way, {Splat(0), Splat(0)}, wish),
+                hn::IfThenElseZero(held_up, impatience + tie_break), FirstLanes(0), FirstLanes(0)};
     const FloatMask attentive = hn::Or(stands, hn::Or(held_up, gave_way));
     if (Any(attentive)) {
       const Floats resistance =
           hn::IfThenZeroElse(stands, hn::Max(claim.pressure, Splat(kInsistsAt)));
       claim = GiveWay(Lanes(tick, block, i), tick.settings.model.max_neighbors, attentive,
                       resistance, max_speed, claim);
+      claim.wish = Jostle(tick, block, i, claim.wish, claim.pressure > Splat(kJostlesAt));
     }
+    Store(block.impatience_rate, i, hn::IfThenElse(claim.queues, Splat(kQueuingRate), Splat(1)));
     block.wish.Store(i, claim.wish);
     Store(block.pressure, i, claim.pressure);
     Store(block.remaining, i, hn::IfThenElse(claim.yields, Splat(kFar), Load(block.remaining, i)));
     Store(block.impatience, i,
-          hn::IfThenElse(claim.yields, Splat(-1), hn::ZeroIfNegative(impatience)));
+          hn::IfThenElse(claim.yields, Splat(-wait_after_yielding),
+                         hn::IfThenElse(gave_way, hn::Min(impatience + dt, Splat(0)), impatience)));
   }
 }
 
@@ -133,11 +172,15 @@ HWY_NOINLINE HWY_MAYBE_UNUSED static void TakeStock(const Tick& tick, Block& blo
     const Floats squared_wish = SquaredLength(wish);
     const FloatMask tries = hn::AndNot(hn::Or(stands, Doing(block, i, Motion::kVelocity)),
                                        squared_wish > Splat(1e-12F));
+    // Impatience fades more slowly than it grows, or going round in circles would pass for
+    // progress.
     const Floats shortfall =
-        Splat(1) - Dot(velocity, wish) / (squared_wish * Splat(kTolerableProgress));
+        hn::Min(hn::Max(Splat(1) - Dot(velocity, wish) / (squared_wish * Splat(kTolerableProgress)),
+                        Splat(-0.5F)),
+                Load(block.impatience_rate, i));
     const Floats impatience = Load(block.impatience, i);
-    const Floats grown =
-        hn::Min(hn::ZeroIfNegative(impatience + shortfall * dt), Splat(kMostImpatience));
+    const Floats grown = hn::IfThenElseZero(impatience < Splat(kGivesUpAt),
+                                            hn::ZeroIfNegative(impatience + shortfall * dt));
     Store(block.impatience, i,
           hn::IfThenElse(impatience < Splat(0), impatience, hn::IfThenElseZero(tries, grown)));
 

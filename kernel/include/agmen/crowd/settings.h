@@ -22,12 +22,17 @@ struct AvoidanceModel {
   float time_horizon = 2;  ///< How far ahead collisions with others are foreseen.
 
   // The pedestrian model only.
-  float time_gap = 0.85F;        ///< Speed is the free distance ahead over this.
-  float lane_width = 1.2F;       ///< Who counts as ahead, sideways, in sums of two radii.
+  float time_gap = 0.85F;   ///< Speed is the free distance ahead over this.
+  float lane_width = 1.2F;  ///< Who counts as ahead, sideways, in sums of two radii.
+  float squeeze =
+      0.03F;  ///< Extra room counted past someone well to the side, for turned shoulders.
   float repulsion = 1.5F;        ///< Turning away from a touching neighbour; the goal pulls with 1.
   float repulsion_range = 0.4F;  ///< The gap at which that ends.
   float rear_weight = 0.3F;      ///< The share of it that someone directly behind gets.
   float anticipation = 0.8F;     ///< Sidestepping a foreseen collision, on the same scale.
+  /// Oncoming people pass on the right unless they would miss by this many sums of radii on the
+  /// left.
+  float keep_right = 0.3F;
   float wall_repulsion = 0.3F;
   float wall_range = 0.15F;
   float reaction_time = 0.15F;  ///< Among others, velocity changes over this time.
