@@ -97,6 +97,11 @@ struct Unit {
   int32_t refuge_until = 0;
 
   bool alive() const { return hp > 0; }
+  void DropTarget() {
+    target = kNoUnit;
+    engaged = retaliating = false;
+    course = {};
+  }
   void Transfer(Archive& archive);
 };
 

@@ -15,6 +15,7 @@ namespace agmen::battle {
 enum class Outcome : uint8_t { kTeam0Won, kTeam1Won, kDraw, kUndecided };
 enum class Layer : uint8_t { kPresence, kThreat, kRangedThreat };
 
+struct Team;
 struct Workspace;
 
 /// A match between two armies. A copy shares the battlefield and goes its own way.
@@ -58,6 +59,7 @@ class Battle final : public Simulation {
 
  private:
   Battle();
+  Team View(int team);
   void Tick() override;
   void TransferState(Archive& archive) override;
   std::string_view kind() const override { return "battle"; }

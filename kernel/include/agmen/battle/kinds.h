@@ -39,6 +39,9 @@ struct Setting {
   std::string_view name;
   double low;
   double high;
+
+  /// Refuses a value that is out of bounds or NaN.
+  void Check(double value) const;
 };
 
 }  // namespace agmen::battle

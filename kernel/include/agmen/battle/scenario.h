@@ -8,6 +8,7 @@
 
 #include "agmen/battle/kinds.h"
 #include "agmen/core/archive.h"
+#include "agmen/core/function_ref.h"
 #include "agmen/core/vec2.h"
 
 namespace agmen::battle {
@@ -74,6 +75,10 @@ struct Camp {
 };
 
 inline constexpr uint8_t kNobodysHalf = 2;
+inline constexpr size_t kMaxMapCells = size_t{1} << 22;
+inline constexpr size_t kMaxWaypoints = 1000;
+/// Map cells times waypoints. Each costs up to 40 bytes of flow fields.
+inline constexpr size_t kMaxFieldCells = size_t{1} << 26;
 
 /// A game as its designer describes it. Points are in map cells.
 struct Scenario {
@@ -101,6 +106,9 @@ struct Scenario {
 
   /// Refuses anything malformed, by name. Battlefield also checks that waypoints can be reached.
   void Validate() const;
+  void ValidateGround() const;
+  void RequireOpen(Vec2 point, std::string_view name) const;
+  void ForEachWaypoint(FunctionRef<void(Vec2, std::string_view)> visit) const;
   void Transfer(Archive& archive);
 };
 

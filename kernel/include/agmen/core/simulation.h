@@ -43,6 +43,7 @@ class Simulation {
   void Restore(std::string_view snapshot);
   /// Counts a tick that the simulation ran outside Step.
   void CountTick() { ++tick_; }
+  void RestartClock() { tick_ = 0; }
 
   /// One tick, as a list of phases. tick() is the number of ticks completed before it.
   virtual void Tick() = 0;

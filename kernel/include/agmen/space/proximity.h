@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <vector>
+
+#include "agmen/core/buffer.h"
+#include "agmen/core/vec2.h"
+#include "agmen/space/cell_index.h"
+
+namespace agmen {
+
+/// Points arranged for one question at a time, at any distance: a plain vector scan for a few, and
+/// a tree of boxes over the cell index for many. It works in float32, so coordinates should be
+/// local. Any number of threads may ask at once.
+class Proximity {
+ public:
+  static constexpr float kAnywhere = std::numeric_limits<float>::max();
+
+  struct Search {
+    Vec2f from;
+    float squared_range = kAnywhere;  ///< Inclusive.
+    Vec2f fence{};                    ///< Only points in this disc count.
+    float squared_fence_radius = kAnywhere;
+    int32_t except = -1;  ///< An id that does not count.
+  };
+
+  struct Found {
+    int32_t id;  ///< -1 for none.
+    float squared_distance;
+    uint32_t place;
+  };
+
+  struct Box {
+    Vec2f low;
+    Vec2f high;
+  };
+
+  /// What the vector code reads.
+  struct Layout {
+    Buffer<float> xs;  ///< Padded with infinity to whole leaves.
+    Buffer<float> ys;
+    Buffer<int32_t> ids;
+    uint32_t count = 0;
+    uint32_t leaves = 0;     ///< A power of two, or 0 without a tree.
+    std::vector<Box> boxes;  ///< Node n has children 2n and 2n + 1; the root is 1.
+  };
+
+  /// Points are finite and ids are not negative.
+  void Build(std::span<const Vec2> points, std::span<const int32_t> ids);
+
+  /// kAnywhere if no point fits the search.
+  float NearestSquaredDistance(const Search& search) const { return nearest_(layout_, search); }
+  /// Replaces `found` with the points that fit, in an order that depends on the points alone.
+  void Collect(const Search& search, std::vector<Found>& found) const {
+    collect_(layout_, search, found);
+  }
+  /// Ties go to the lower id.
+  Found Nearest(Search search) const;
+  void Remove(const Found& found);
+
+ private:
+  void BuildTree(std::span<const Vec2> points, std::span<const int32_t> ids);
+  void FitLeaf(uint32_t leaf);
+  void FitBranch(uint32_t node);
+
+  Layout layout_;
+  CellIndex index_;
+  // Chosen for the SIMD target at each Build, since one query is too short to pay for dispatch.
+  float (*nearest_)(const Layout&, const Search&) = nullptr;
+  void (*collect_)(const Layout&, const Search&, std::vector<Found>&) = nullptr;
+};
+
+}  // namespace agmen

@@ -1,0 +1,56 @@
+#include "battle/painter.h"
+
+#include <algorithm>
+
+#include "agmen/navigation/grid_search.h"
+#include "battle/chart.h"
+
+namespace agmen::battle {
+
+InfluencePainter& InfluencePainter::Fresh() {
+  thread_local InfluencePainter painter;
+  painter.positions_.clear();
+  painter.types_.clear();
+  painter.strengths_.clear();
+  return painter;
+}
+
+void InfluencePainter::Paint(const Model& model, int viewer, Layer layer, const GridFrame& frame,
+                             std::span<float> out) {
+  if (model.battlefield->scenario().terrain_influence) {
+    return PaintByPathCost(model, viewer, layer, frame, out);
+  }
+  mapper_.Compute({positions_, strengths_}, frame,
+                  {.radius = model.rules.influence_radius,
+                   .falloff = Falloff::kInverse,
+                   .combine = layer == Layer::kPresence ? Combine::kSum : Combine::kMax},
+                  out);
+}
+
+std::span<const float> InfluencePainter::Paint(const Model& model, int viewer, Layer layer,
+                                               const GridFrame& frame) {
+  grid_.resize(frame.cell_count());
+  Paint(model, viewer, layer, frame, grid_);
+  return grid_;
+}
+
+void InfluencePainter::PaintByPathCost(const Model& model, int viewer, Layer layer,
+                                       const GridFrame& frame, std::span<float> out) {
+  const Chart& chart = *model.sides[viewer].chart;
+  map_cells_.assign(chart.outline.frame.cell_count(), 0);
+  for (size_t i = 0; i < positions_.size(); ++i) {
+    const int32_t start = chart.CellAt(positions_[i] / model.cell_size);
+    const double limit = model.rules.influence_radius / model.cell_size;
+    for (const auto& [cell, cost] : CellsWithin(chart.ways->graphs[types_[i]], start, limit)) {
+      const auto value = static_cast<float>(strengths_[i] / (1 + cost * model.cell_size));
+      float& total = map_cells_[cell];
+      total = layer == Layer::kPresence ? total + value : std::max(total, value);
+    }
+  }
+  for (int32_t cell = 0; cell < std::ssize(out); ++cell) {
+    const int32_t under = chart.outline.frame.CellAt(frame.Center(cell) / model.cell_size);
+    out[cell] = under < 0 ? 0 : map_cells_[under];
+  }
+}
+
+}  // namespace agmen::battle

@@ -1,0 +1,198 @@
+#include <algorithm>
+
+#include "agmen/battle/battle.h"
+#include "agmen/core/parallel.h"
+#include "battle/combat.h"
+#include "battle/economy.h"
+#include "battle/stances.h"
+#include "battle/team.h"
+
+namespace agmen::battle {
+namespace {
+
+using Teams = PerTeam<Team>;
+
+// Whether a multiple of `period` has come since the tick before.
+bool IsDue(int64_t tick, double dt, double period) {
+  const double per_tick = dt / period;
+  const double periods = static_cast<double>(tick) * per_tick + 1e-6;
+  return periods - static_cast<double>(static_cast<int64_t>(periods)) < per_tick;
+}
+
+bool IsLarge(const Teams& teams) {
+  return std::max(teams[0].own.living.size(), teams[1].own.living.size()) > kUnitsPerTask;
+}
+
+// For work that writes only to its own team.
+template <class Work>
+void ForBoth(const Teams& teams, const Work& work) {
+  if (IsLarge(teams)) return ParallelTasks(kTeams, [&](size_t team) { work(teams[team]); });
+  for (const Team& team : teams) work(team);
+}
+
+template <class Work>
+void ForAllUnits(const Teams& teams, const Work& work) {
+  if (!IsLarge(teams)) {
+    for (const Team& team : teams) work(team, size_t{0}, team.own.living.size());
+    return;
+  }
+  const size_t first_tasks = ChunkCount(teams[0].own.living.size(), kUnitsPerTask);
+  const size_t tasks = first_tasks + ChunkCount(teams[1].own.living.size(), kUnitsPerTask);
+  ParallelTasks(tasks, [&](size_t task) {
+    const Team& team = teams[task >= first_tasks];
+    const size_t begin = (task - team.index * first_tasks) * kUnitsPerTask;
+    work(team, begin, std::min(begin + kUnitsPerTask, team.own.living.size()));
+  });
+}
+
+size_t FirstIndex(const Team& team) { return team.index == 0 ? 0 : team.enemy.living.size(); }
+
+void LeaveFootprints(const Team& team) {
+  Army& army = team.own;
+  army.footprints.clear();
+  for (const int32_t slot : army.living) {
+    army.footprints.push_back({army.units[slot].position, army.units[slot].type});
+  }
+  team.scratch.awareness.Forget();
+}
+
+void CountZones(const Team& team) {
+  const Vec2 base = team.side.places[kOwnBase];
+  const Vec2 enemy_base = team.side.places[kEnemyBase];
+  int32_t defenders = 0;
+  int32_t attackers = 0;
+  for (const int32_t slot : team.own.living) {
+    const Vec2 position = team.own.units[slot].position;
+    defenders += Within(position, base, team.rules.base_zone);
+    attackers += Within(position, enemy_base, team.rules.base_zone);
+  }
+  team.own.in_own_zone = defenders;
+  team.own.in_enemy_zone = attackers;
+}
+
+// Indexes the team in its own frame, and leaves its positions in the world's.
+void Index(const Team& team, Vec2* positions) {
+  const std::vector<int32_t>& living = team.own.living;
+  const std::span own(positions + FirstIndex(team), living.size());
+  for (size_t i = 0; i < own.size(); ++i) own[i] = team.own.units[living[i]].position;
+  team.scratch.proximity.Build(own, living);
+  team.scratch.headings.resize(own.size());
+  if (team.index == 1) {
+    for (Vec2& position : own) position = team.model.Across(position);
+  }
+  CountZones(team);
+}
+
+void Fight(const Teams& teams, uint64_t seed) {
+  const PerTeam<bool> killed{Strike(teams[0], seed), Strike(teams[1], seed)};
+  if (killed[1]) Bury(teams[0]);
+  if (killed[0]) Bury(teams[1]);
+}
+
+void DamageBases(const Teams& teams) {
+  ForBoth(teams, CountZones);
+  for (const Team& team : teams) {
+    const int32_t damage = std::max(team.enemy.in_enemy_zone - team.own.in_own_zone, 0);
+    team.own.base_hp = std::max(team.own.base_hp - damage, 0.0);
+  }
+}
+
+Outcome Judge(const PerTeam<Army>& armies, bool out_of_time) {
+  const double first = armies[0].base_hp;
+  const double second = armies[1].base_hp;
+  if (!out_of_time && first > 0 && second > 0) return Outcome::kUndecided;
+  if (first == second) return Outcome::kDraw;
+  return first > second ? Outcome::kTeam0Won : Outcome::kTeam1Won;
+}
+
+}  // namespace
+
+Constants::Constants(const Model& model)
+    : map_cells_per_cell(1 / model.cell_size),
+      time_limit(model.Ticks(model.rules.time_limit)),
+      heal_delay(model.Ticks(model.rules.heal_delay)),
+      provoked_time(model.Ticks(model.rules.provoked_time)),
+      chase_period(model.Ticks(model.rules.chase_period)),
+      safe_path_period(model.Ticks(2 * model.rules.influence_period)),
+      refuge_period(model.Ticks(model.rules.scheduler_period)) {
+  float top_speed = 0;
+  for (int type = 0; type < kUnitTypes; ++type) {
+    const UnitStats& stats = model.units[type];
+    for (int ground = 0; ground < kOpenGrounds; ++ground) {
+      speeds[type][ground] = static_cast<float>(stats.speed / stats.cost[ground]);
+    }
+    top_speed = std::max(top_speed, std::ranges::max(speeds[type]));
+    // Can a unit turn right round within a tick, on any ground?
+    acceleration_matters |= model.rules.acceleration * model.dt < 2 * stats.speed;
+    for (int target = 0; target < kUnitTypes; ++target) {
+      for (const bool aggressive : {false, true}) {
+        preference[type][target][aggressive] = Preference(
+            model.units, static_cast<UnitType>(type), static_cast<UnitType>(target), aggressive);
+      }
+    }
+  }
+  ticks_per_cell_closed = static_cast<float>(1 / (2 * (top_speed + kMaxPushSpeed) * model.dt));
+  const int32_t cap = std::max(model.sides[0].cap, model.sides[1].cap);
+  plan_stagger = std::clamp(cap / 128, 1, model.Ticks(1));
+}
+
+Team Battle::View(int team) { return {model_, armies_, *workspace_, team, tick()}; }
+
+void Battle::Tick() {
+  const Teams teams{View(0), View(1)};
+  const Rules& rules = model_.rules;
+  Workspace& work = *workspace_;
+  const auto starts = [&](double period) { return IsDue(tick(), dt(), period); };
+  const auto ends = [&](double period) { return IsDue(tick() + 1, dt(), period); };
+  const size_t count = armies_[0].living.size() + armies_[1].living.size();
+  unit_ticks_ += static_cast<int64_t>(count);
+
+  profile().Begin("influence");
+  if (starts(rules.influence_period)) ForBoth(teams, LeaveFootprints);
+  // A small battle works out only the grids that it reads, but threads need them ready.
+  if (IsLarge(teams)) {
+    ForBoth(teams, [](const Team& team) { team.scratch.awareness.Prepare(team.own, team.enemy); });
+  }
+
+  profile().Begin("strategy");
+  const bool allocating = starts(rules.strategy_period);
+  const bool scheduling = starts(rules.scheduler_period);
+  if (allocating || scheduling) {
+    ForBoth(teams,
+            [](const Team& team) { team.scratch.census.Take(team.model, team.index, team.own); });
+  }
+  if (allocating) ForBoth(teams, Allocate);
+
+  profile().Begin("schedulers");
+  if (scheduling) ForBoth(teams, Schedule);
+
+  profile().Begin("index");
+  work.positions.resize(count);
+  ForBoth(teams, [&](const Team& team) { Index(team, work.positions.data()); });
+
+  profile().Begin("triggers");
+  ForAllUnits(teams, Decide);
+
+  profile().Begin("separation");
+  work.overlaps.resize(count);
+  work.separation.Measure(work.positions, rules.unit_radius, work.overlaps);
+
+  profile().Begin("movement");
+  ForAllUnits(teams, [&](const Team& team, size_t begin, size_t end) {
+    Move(team, work.overlaps.data() + FirstIndex(team), begin, end);
+  });
+
+  profile().Begin("combat");
+  Fight(teams, seed_);
+  if (ends(rules.heal_period)) ForBoth(teams, Heal);
+  if (ends(rules.base_period)) DamageBases(teams);
+
+  profile().Begin("economy");
+  if (ends(rules.economy_period)) {
+    const PerTeam<PerType<int32_t>> counts{armies_[0].type_counts, armies_[1].type_counts};
+    for (const Team& team : teams) EarnAndRecruit(team, counts[1 - team.index]);
+  }
+  outcome_ = Judge(armies_, tick() + 1 >= work.constants.time_limit);
+}
+
+}  // namespace agmen::battle

@@ -1,0 +1,115 @@
+"""One match, to step and to look at."""
+
+from collections.abc import Sequence
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from agmen import _core
+from agmen._checks import choice, whole_number
+from agmen._params import Params, ParamsLike, native_params
+from agmen._scenario import ArmyLike, Scenario, ScenarioLike, native_model
+from agmen._simulation import Simulation
+
+__all__ = ["Battle", "Params"]
+
+_LAYERS = {"presence": 0, "threat": 1, "ranged_threat": 2}
+
+
+class Battle(_core.Battle, Simulation):
+    """A match between two armies, each run by the AI that its ``Params`` describe.
+
+    ``army`` is the cap on each team's units, or a pair of caps; by default the scenario's, 20. The
+    map grows with it. ``dt`` is seconds per tick, from 0.001 to 0.1. Lengths are in cells.
+    """
+
+    def __init__(
+        self,
+        army: ArmyLike = None,
+        params: ParamsLike | Sequence[ParamsLike] | None = None,
+        dt: float = 0.1,
+        seed: int = 0,
+        scenario: ScenarioLike = None,
+    ) -> None:
+        if not isinstance(params, tuple | list):
+            params = [Params() if params is None else params] * 2  # type: ignore[list-item]
+        if len(params) != 2:
+            raise ValueError(f"params must be one Params or one for each team, got {len(params)}")
+        vectors = [native_params(each, "params") for each in params]
+        super().__init__(*native_model(scenario, army, dt), vectors, native_seed(seed))
+
+    @property
+    def scenario(self) -> Scenario:
+        """The game being played."""
+        return Scenario._wrap(self._battlefield())
+
+    @property
+    def params(self) -> tuple[Params, Params]:
+        """Each team's AI."""
+        first, second = self._params()
+        return Params.from_vector(first), Params.from_vector(second)
+
+    def set_params(self, team: int, params: ParamsLike) -> None:
+        """Change a team's AI from the next tick on."""
+        self._set_params(_team(team), native_params(params, "params"))
+
+    def run(self) -> int | None:
+        """Play to the end, and return the winning team, or None for a draw."""
+        self.step(2**62)
+        return self.winner
+
+    def influence(
+        self,
+        team: int,
+        layer: Literal["presence", "threat", "ranged_threat"] = "presence",
+        cell_size: int = 1,
+    ) -> NDArray[np.float32]:
+        """A team's influence from 0 to 1 as its units stand now, on a [y, x] grid over the map."""
+        layer_number = choice(_LAYERS, layer, "layer")
+        return self._influence(_team(team), layer_number, whole_number(cell_size, "cell_size"))
+
+    def clusters(self, team: int) -> NDArray[np.int32]:
+        """A cluster number for each of a team's units, linked as the enemy's AI links them."""
+        from agmen._cluster import cluster
+
+        link = self.params[1 - _team(team)].cluster_link
+        return cluster(self.positions[self.teams == team], eps=link)
+
+    def render(
+        self, size: int = 900, influence: bool = True, clusters: bool = True
+    ) -> NDArray[np.uint8]:
+        """An RGB array ``size`` pixels long, with team 0 in blue and team 1 in red."""
+        from agmen._battle_picture import draw_battle
+
+        return draw_battle(self, size, influence, clusters)
+
+    @classmethod
+    def _copy_of(cls, native: _core.Battle) -> Self:
+        battle = cls.__new__(cls)
+        _core.Battle.__init__(battle, native)
+        return battle
+
+    def __copy__(self) -> Self:
+        return self._copy_of(self)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self._copy_of(self)
+
+    def __repr__(self) -> str:
+        first, second = np.bincount(self.teams, minlength=2)
+        result = "drawn" if self.winner is None else f"won by team {self.winner}"
+        return f"<Battle: {first} v {second} at {self.time:.1f} s{f', {result}' * self.done}>"
+
+
+def native_seed(seed: object) -> int:
+    """``seed`` as the 64 bits that native code takes."""
+    if not isinstance(seed, int | np.integer) or not 0 <= seed < 2**64:
+        raise ValueError(f"seed must be a whole number from 0 to 2**64 - 1, got {seed!r:.60}")
+    return int(seed)
+
+
+def _team(team: object) -> int:
+    if whole_number(team, "team") not in (0, 1):
+        raise ValueError(f"team must be 0 or 1, got {team}")
+    return int(team == 1)
