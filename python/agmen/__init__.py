@@ -19,12 +19,16 @@ _HOMES = {
     "Terrain": "_terrain",
     "World": "autopilot",
     "balance": "_balance",
+    "Clusters": "_cluster",
     "cluster": "_cluster",
     "find_clusters": "_cluster",
     "influence": "_influence",
     "Neighbors": "_neighbors",
     "play": "_play",
+    "record": "_video",
+    "replay": "_video",
     "tune": "_tune",
+    "write_video": "_video",
 }
 _SUBMODULES = ("autopilot", "envs", "grids", "il2", "navigation", "steering", "studies", "tuning")
 

@@ -9,12 +9,20 @@ from pathlib import Path
 StrPath = str | os.PathLike[str]
 
 
+def require_folders(*paths: StrPath | None) -> None:
+    """Refuse outputs that cannot be written, before the work that would fill them."""
+    for path in paths:
+        if path is not None and not Path(path).resolve().parent.is_dir():
+            raise FileNotFoundError(f"cannot write {path}: its folder does not exist")
+        if path is not None and Path(path).is_dir():
+            raise IsADirectoryError(f"cannot write {path}: it is a folder")
+
+
 @contextmanager
 def replacing(path: StrPath) -> Iterator[Path]:
     """Yield a temporary path that takes the place of ``path`` once the block succeeds."""
+    require_folders(path)
     target = Path(path).resolve()
-    if not target.parent.is_dir():
-        raise FileNotFoundError(f"cannot write {path}: its folder does not exist")
     draft = target.with_name(f".{target.stem}.{secrets.token_hex(4)}{target.suffix}")
     try:
         yield draft

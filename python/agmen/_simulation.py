@@ -1,6 +1,5 @@
 """What every simulation offers in Python, on top of its native class."""
 
-import io
 from collections.abc import Iterator, Mapping
 from importlib import import_module
 from pathlib import Path
@@ -76,11 +75,9 @@ class Simulation:
         write_atomically(path, self.__getstate__())  # type: ignore[arg-type]
 
     def _repr_png_(self) -> bytes:
-        from PIL import Image
+        from agmen._pictures import png_bytes
 
-        png = io.BytesIO()
-        Image.fromarray(self.render()).save(png, format="PNG")
-        return png.getvalue()
+        return png_bytes(self.render())
 
 
 def load(path: StrPath) -> Any:

@@ -74,13 +74,14 @@ def observe(
     video: StrPath | None = None,
     until: Callable[[Crowd], bool] | None = None,
     step: Callable[[int], None] | None = None,
+    render: Callable[[], NDArray[np.uint8]] | None = None,
     progress: bool = True,
 ) -> Observation:
     """Run ``crowd`` for ``seconds``, or until ``until(crowd)``, looking about ``fps`` times a second.
 
     It watches location 0. ``line`` is two points to count crossings of, and ``cell_size`` the metres
     per cell of the density map. ``trajectories`` is a text file for PedPy and ``video`` a GIF or
-    MP4; both are streamed. ``step(ticks)`` replaces ``crowd.step``.
+    MP4; both are streamed. ``step(ticks)`` and ``render()`` replace the crowd's own.
     """
     for name, value in {"seconds": seconds, "fps": fps, "cell_size": cell_size}.items():
         if not 0 < value < math.inf:
@@ -112,7 +113,7 @@ def observe(
     if video is None:
         deque(frames(), maxlen=0)
     else:
-        write_video(video, (crowd.render() for _ in frames()), 1 / (ticks * crowd.dt))
+        write_video(video, ((render or crowd.render)() for _ in frames()), 1 / (ticks * crowd.dt))
     return Observation(density.mean(), density.bounds, np.sort(counter.times), crowd.terrain)
 
 

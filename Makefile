@@ -1,0 +1,74 @@
+# `make demo` and `make test` do everything that a fresh Debian machine needs first.
+
+PYTHON ?= python3
+BUILD ?= build/dev
+BIN := $(CURDIR)/.venv/bin
+export PATH := $(BIN):$(PATH)
+
+CMAKE_OPTIONS = -G Ninja -DAGMEN_PYTHON=ON -DAGMEN_TESTS=ON -DAGMEN_BENCHMARKS=ON \
+	-DPython_EXECUTABLE=$(BIN)/python
+CXX_FILES = $(shell find kernel python/bindings tests bench -name '*.cc' -o -name '*.h')
+
+.PHONY: demo test lint format bench sanitize wheel module packages clean
+
+demo: module
+	agmen demo
+
+test: module .venv/test.stamp
+	cmake --build $(BUILD) --target kernel_tests
+	ctest --test-dir $(BUILD) --output-on-failure --parallel 2
+	pytest --numprocesses 2
+
+lint: module .venv/test.stamp .venv/lint.stamp
+	ruff check
+	ruff format --check
+	mypy
+	clang-format --dry-run --Werror $(CXX_FILES)
+	scripts/check_layers.py
+	printf '%s\n' $(filter %.cc,$(CXX_FILES)) | xargs -n 4 -P "$$(nproc)" clang-tidy --quiet -p $(BUILD)
+
+format: .venv/lint.stamp
+	ruff check --fix-only
+	ruff format
+	clang-format -i $(CXX_FILES)
+
+bench: module
+	cmake --build $(BUILD) --target benchmarks
+
+# The C++ tests again, built by Clang with AddressSanitizer and UBSan.
+sanitize: .venv/base.stamp
+	scripts/install_packages.sh clang libclang-rt-dev
+	cmake -S . -B build/sanitize -G Ninja -DCMAKE_CXX_COMPILER=clang++ -DAGMEN_TESTS=ON -DAGMEN_SANITIZE=ON
+	cmake --build build/sanitize
+	ctest --test-dir build/sanitize --output-on-failure --parallel 2
+
+wheel: .venv/wheel.stamp
+	rm -rf dist build/wheel
+	python -m build --outdir build/wheel
+	auditwheel repair --wheel-dir dist build/wheel/*.whl
+	cp build/wheel/*.tar.gz dist
+
+module: $(BUILD)/build.ninja .venv/base.stamp
+	cmake --build $(BUILD) --target _core
+
+$(BUILD)/build.ninja: | .venv/base.stamp
+	cmake -S . -B $(BUILD) $(CMAKE_OPTIONS)
+
+packages:
+	@scripts/install_packages.sh g++ libtbb-dev libhwy-dev libeigen3-dev libgtest-dev libbenchmark-dev \
+		$$($(PYTHON) -c 'import ensurepip, os, sysconfig; os.stat(sysconfig.get_path("include") + "/Python.h")' \
+			2>/dev/null || echo python3-venv python3-dev)
+
+# The package is installed in place, without its extension: CMake builds that into python/agmen.
+.venv/base.stamp: pyproject.toml | packages
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet 'pip>=25.1'
+	$(BIN)/pip install --quiet --group build --editable . --config-settings wheel.cmake=false
+	touch $@
+
+.venv/%.stamp: .venv/base.stamp
+	$(BIN)/pip install --quiet --group $*
+	touch $@
+
+clean:
+	rm -rf build dist python/agmen/_core.*
