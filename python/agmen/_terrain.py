@@ -124,8 +124,8 @@ class Terrain(_core.Terrain, Drawable):
         cost of the cell entered. ``extra_cost`` is a grid added to ``cost`` for this call, such as
         an enemy's influence.
         """
-        found = self._search(extra_cost).exact_routes(start, goal, extra_cost is None)
-        return self._only(Routes(self, *found))
+        points, cost = self._search(extra_cost).exact_route(start, goal, extra_cost is None)
+        return Route(self, points, cost) if cost < math.inf else None
 
     def routes(
         self, starts: ArrayLike, goals: ArrayLike, *, extra_cost: ArrayLike | None = None
@@ -142,7 +142,10 @@ class Terrain(_core.Terrain, Drawable):
         extra_cost: ArrayLike | None = None,
     ) -> Route | None:
         """A near-cheapest route of straight legs for a disc of ``radius`` metres, or None."""
-        return self._only(self.smooth_routes(start, goal, radius, extra_cost=extra_cost))
+        routes = self.smooth_routes(start, goal, radius, extra_cost=extra_cost)
+        if len(routes) != 1:
+            raise ValueError("start and goal must each be one (x, y) pair")
+        return routes[0]
 
     def smooth_routes(
         self,
@@ -187,15 +190,9 @@ class Terrain(_core.Terrain, Drawable):
                     f"extra_cost must have shape {self.shape}, got {np.shape(extra_cost)}"
                 )
             return _core.TerrainSearch(self, extra_cost)
-        if self._last_search is None or self._last_search.version != self.version:
+        if self._last_search is None or not self._last_search.is_current(self):
             self._last_search = _core.TerrainSearch(self, None)
         return self._last_search
-
-    @staticmethod
-    def _only(routes: Routes) -> Route | None:
-        if len(routes) != 1:
-            raise ValueError("start and goal must each be one (x, y) pair")
-        return routes[0]
 
     def set_cost(self, where: Any, cost: ArrayLike) -> None:
         """Edit the terrain; ``inf`` blocks. Simulations on it follow from their next tick.

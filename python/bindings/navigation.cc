@@ -39,6 +39,16 @@ auto Routes(RouteBatch (TerrainSearch::*find)(std::span<const Vec2>, std::span<c
   };
 }
 
+auto OneRoute(const TerrainSearch& self, const ArrayLike& start, const ArrayLike& goal,
+              bool indexed) {
+  const std::array from{ToPoint(start, "start")};
+  const std::array to{ToPoint(goal, "goal")};
+  const RouteBatch batch = WithoutGil([&] { return self.ExactRoutes(from, to, indexed); });
+  py::array_t<double> points({std::ssize(batch.points), py::ssize_t{2}});
+  std::ranges::copy(batch.points, reinterpret_cast<Vec2*>(points.mutable_data()));
+  return std::pair(points, batch.costs[0]);
+}
+
 auto Distances(const TerrainSearch& self, const ArrayLike& goals) {
   const Points points(goals, "goals");
   Require(points.size() > 0, "goals must hold at least one point");
@@ -94,8 +104,11 @@ auto PlanSteps(Lrta& self, const TerrainSearch& search, const ArrayLike& start, 
 void BindNavigation(py::module_& module) {
   py::classh<TerrainSearch>(module, "TerrainSearch", "Searches over one version of a terrain.")
       .def(py::init(&NewTerrainSearch), "terrain"_a, "extra_cost"_a)
-      .def_property_readonly("version",
-                             [](const TerrainSearch& self) { return self.terrain().version(); })
+      .def("is_current",
+           [](const TerrainSearch& self, const SharedTerrain& shared) {
+             return &self.terrain() == shared.current().get();
+           })
+      .def("exact_route", OneRoute, "start"_a, "goal"_a, "indexed"_a)
       .def("exact_routes", Routes(&TerrainSearch::ExactRoutes), "starts"_a, "goals"_a, "indexed"_a)
       .def("smooth_routes", Routes(&TerrainSearch::SmoothRoutes), "starts"_a, "goals"_a, "radius"_a)
       .def("distances", Distances, "goals"_a)

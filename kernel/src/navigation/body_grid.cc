@@ -18,7 +18,7 @@ GridFrame FrameFor(const Terrain& terrain, int span) {
   return frame;
 }
 
-/// In half cells, rounded down, where less than `span`; otherwise kFar. Empty for a span of 1.
+/// In half cells, rounded down, where the body does not fit; otherwise kFar. Empty for a span of 1.
 std::vector<uint8_t> Clearance(const Terrain& terrain, int span) {
   if (span == 1) return {};
   const GridFrame frame = FrameFor(terrain, span);
@@ -29,12 +29,14 @@ std::vector<uint8_t> Clearance(const Terrain& terrain, int span) {
     band.origin.y += static_cast<double>(begin) * frame.cell_size;
     band.height = static_cast<int32_t>(end - begin);
     uint8_t* const cells = &clearance[begin * frame.width];
+    const auto mark = [&](int32_t cell, double distance) {
+      cells[cell] = std::min(cells[cell], static_cast<uint8_t>(2 * (distance + kCellTolerance)));
+    };
     for (const Segment& wall : walls) {
-      ForEachCellNear(
-          band, wall, span / 2.0 - 2 * kCellTolerance, [&](int32_t cell, double distance) {
-            cells[cell] =
-                std::min(cells[cell], static_cast<uint8_t>(2 * (distance + kCellTolerance)));
-          });
+      ForEachCellNear(band, wall, span / 2.0 - 2 * kCellTolerance, mark);
+      // A polygon's tip may point between two cells, and be nearer to the step than to either.
+      if (terrain.has_outline())
+        ForEachCellNear(band, {wall.to, wall.to}, std::sqrt(span * span + 1) / 2, mark);
     }
   });
   return clearance;

@@ -16,37 +16,33 @@ namespace agmen {
 /// ones, after a step far dearer than the cheapest, wait in a heap.
 class BucketQueue {
  public:
-  static constexpr size_t kMaxPush = 8;
+  /// The room that Push gives.
+  static constexpr ptrdiff_t kMaxPush = kMaxLanes;
 
   /// Empties the queue, whose first bucket is then 0.
   void Reset() {
-    for (; current_ <= last_; ++current_) At(current_).size = 0;
+    for (; current_ <= last_; ++current_) At(current_).Take();
     current_ = last_ = -1;
     far_.clear();
   }
 
-  /// `write(place)` puts up to kMaxPush cells at `place` and returns how many of them to keep,
-  /// which lets it choose without branching. The bucket must be after the one last popped.
+  /// `write(place)` puts cells at `place` and returns how many of them to keep, which lets it
+  /// choose without branching. A bucket that has been popped stands for the next one.
   template <class Write>
   [[gnu::always_inline]] void Push(int64_t bucket, const Write& write) {
-    const bool far = bucket - current_ >= kRing;
-    Bucket& target = far ? staging_ : At(bucket);
-    if (target.size + kMaxPush > target.cells.size()) [[unlikely]] {
-      target.cells.resize(2 * target.size + 4 * kMaxPush);
-    }
-    target.size += write(target.cells.data() + target.size);
-    if (far) [[unlikely]] {
-      Defer(bucket);
+    bucket = std::max(bucket, current_ + 1);
+    if (bucket <= last_ && At(bucket).tail < At(bucket).limit) [[likely]] {
+      int32_t*& tail = At(bucket).tail;
+      int32_t* const place = tail;
+      tail = place + write(place);
     } else {
-      last_ = std::max(last_, bucket);
+      Insert(bucket, write(staging_.data()));
     }
   }
 
   void PushOne(int64_t bucket, int32_t cell) {
-    Push(bucket, [&](int32_t* place) {
-      *place = cell;
-      return 1;
-    });
+    staging_[0] = cell;
+    Insert(bucket, 1);
   }
 
   /// The cells of the next bucket that has any, or none at the end. Valid until the next Pop.
@@ -55,40 +51,51 @@ class BucketQueue {
       if (current_ >= last_) current_ = far_.front().first - 1;
       while (!far_.empty() && far_.front().first == current_ + 1) {
         std::ranges::pop_heap(far_, std::greater());
-        const int32_t cell = far_.back().second;
+        PushOne(current_ + 1, far_.back().second);
         far_.pop_back();
-        PushOne(current_ + 1, cell);
       }
-      Bucket& bucket = At(++current_);
-      if (bucket.size > 0) return {bucket.cells.data(), std::exchange(bucket.size, 0)};
+      if (const std::span<int32_t> cells = At(++current_).Take(); !cells.empty()) return cells;
     }
     return {};
   }
 
-  /// The bucket last popped.
-  int64_t current() const { return current_; }
-
  private:
   static constexpr int64_t kRing = 512;
   struct Bucket {
+    int32_t* tail = nullptr;
+    int32_t* limit = nullptr;
     Buffer<int32_t> cells;
-    size_t size = 0;
+
+    std::span<int32_t> Take() { return {cells.data(), std::exchange(tail, cells.data())}; }
   };
 
   Bucket& At(int64_t bucket) { return ring_[bucket & (kRing - 1)]; }
 
-  [[gnu::noinline]] void Defer(int64_t bucket) {
-    for (; staging_.size > 0; --staging_.size) {
-      far_.emplace_back(bucket, staging_.cells[staging_.size - 1]);
-      std::ranges::push_heap(far_, std::greater());
+  /// The slow way in, for the first `count` cells of staging_.
+  [[gnu::noinline]] void Insert(int64_t number, size_t count) {
+    if (number - current_ >= kRing) {
+      for (const int32_t cell : std::span(staging_).first(count)) {
+        far_.emplace_back(number, cell);
+        std::ranges::push_heap(far_, std::greater());
+      }
+      return;
     }
+    Bucket& bucket = At(number);
+    if (bucket.tail >= bucket.limit) {
+      const ptrdiff_t size = bucket.tail - bucket.cells.data();
+      bucket.cells.resize(2 * size + 4 * kMaxPush);
+      bucket.tail = bucket.cells.data() + size;
+      bucket.limit = bucket.cells.data() + bucket.cells.size() - kMaxPush;
+    }
+    bucket.tail = std::copy_n(staging_.data(), count, bucket.tail);
+    last_ = std::max(last_, number);
   }
 
   std::array<Bucket, kRing> ring_;
-  Bucket staging_;
+  std::array<int32_t, kMaxPush> staging_{};
   std::vector<std::pair<int64_t, int32_t>> far_;
   int64_t current_ = -1;
-  int64_t last_ = -1;
+  int64_t last_ = -1;  ///< No later bucket of the ring holds a cell.
 };
 
 }  // namespace agmen

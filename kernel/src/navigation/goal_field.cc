@@ -1,23 +1,18 @@
 #include "agmen/navigation/goal_field.h"
 
-#include <bit>
+#include <algorithm>
 #include <cmath>
 
 #include "agmen/core/parallel.h"
 #include "agmen/space/walls.h"
 #include "navigation/body_grid.h"
-#include "navigation/bucket_queue.h"
+#include "navigation/fast_marching.h"
 
 namespace agmen {
 namespace {
 
 /// In cells: the most that the square of exact times round the goal may reach.
 constexpr int32_t kMaxSeedReach = 24;
-
-/// The neighbour by a step, or the cell itself if the step is not allowed.
-int32_t Beside(const GridGraph& graph, int32_t cell, int step) {
-  return cell + (graph.offset(step) & -((graph.moves()[cell] >> step) & 1));
-}
 
 /// Visits the cells of the grid up to `reach` from `center` along both axes.
 template <class Visit>
@@ -40,67 +35,6 @@ int32_t EvenReach(const GridGraph& graph, int32_t center) {
   });
   return reach;
 }
-
-/// Fast marching: spreads times, counted in cells' lengths of the least cost, from the queued
-/// cells. A time is at least 1 / sqrt(2) above the lowest that it rests on, hence the buckets'
-/// width.
-class Front {
- public:
-  void Reset(const GridGraph& graph) {
-    time_.assign(graph.cost().size(), kUnreachable);
-    unsettled_.assign(graph.cost().size(), 1);
-    queue_.Reset();
-  }
-
-  void Seed(int32_t cell, double time) {
-    time_[cell] = time;
-    queue_.PushOne(BucketOf(time), cell);
-  }
-
-  const double* March(const GridGraph& graph) {
-    const double scale = 1.0 / graph.min_cost();
-    for (std::span<int32_t> cells = queue_.Pop(); !cells.empty(); cells = queue_.Pop()) {
-      size_t count = 0;
-      for (const int32_t cell : cells) {
-        cells[count] = cell;
-        count += std::exchange(unsettled_[cell], 0);
-      }
-      touched_.resize(4 * count);
-      size_t touched = 0;
-      for (const int32_t cell : cells.first(count)) {
-        for (int step = 0; step < 4; ++step) {
-          const int32_t next = Beside(graph, cell, step);
-          touched_[touched] = next;
-          touched += unsettled_[next];
-        }
-      }
-      for (size_t i = 0; i < touched; ++i) Update(graph, touched_[i], scale);
-    }
-    return time_.data();
-  }
-
- private:
-  static int64_t BucketOf(double time) { return static_cast<int64_t>(time * 1.42); }
-
-  void Update(const GridGraph& graph, int32_t cell, double scale) {
-    const double x = std::min(time_[Beside(graph, cell, 0)], time_[Beside(graph, cell, 2)]);
-    const double y = std::min(time_[Beside(graph, cell, 1)], time_[Beside(graph, cell, 3)]);
-    const double step = graph.cost()[cell] * scale;
-    const double gap = std::min(std::abs(x - y), step);
-    const double time = std::min(x, y) + (gap + std::sqrt(2 * step * step - gap * gap)) / 2;
-    const double old = time_[cell];
-    time_[cell] = std::min(old, time);
-    queue_.Push(std::max(BucketOf(time), queue_.current() + 1), [&](int32_t* place) {
-      *place = cell;
-      return time < old;
-    });
-  }
-
-  std::vector<double> time_;
-  std::vector<uint8_t> unsettled_;
-  Buffer<int32_t> touched_;
-  BucketQueue queue_;
-};
 
 }  // namespace
 
@@ -161,13 +95,12 @@ GoalField::GoalField(const BodyGrid& body, const Walls& walls, Vec2 goal) {
     return Distance(frame.Center(cell), goal) * cells_per_unit_;
   };
 
-  thread_local Front front;
-  front.Reset(graph);
+  std::vector<ReachedCell> seeds;
   const int32_t reach = EvenReach(graph, anchor);
   ForEachInSquare(frame, anchor, reach, [&](int32_t cell, int32_t /*ring*/) {
-    front.Seed(cell, cells_to_goal(cell) * graph.cost()[anchor] / graph.min_cost());
+    seeds.push_back({cell, cells_to_goal(cell) * graph.cost()[anchor] / graph.min_cost()});
   });
-  const double* time = front.March(graph);
+  const double* time = MarchFrom(graph, seeds).data();
 
   codes_.resize(frame.cell_count());
   ParallelFor(codes_.size(), 32768, [&](size_t begin, size_t end) {
@@ -175,8 +108,7 @@ GoalField::GoalField(const BodyGrid& body, const Walls& walls, Vec2 goal) {
       codes_[cell] = CodeAt(body, time, static_cast<int32_t>(cell));
     }
   });
-  ForEachInSquare(frame, anchor, reach,
-                  [&](int32_t cell, int32_t /*ring*/) { codes_[cell] = kStraight; });
+  for (const ReachedCell& seed : seeds) codes_[seed.cell] = kStraight;
   if (frame.CellAt(goal) == anchor) return;
   // The goal is beside a wall, where the field would turn a body back.
   const double near = cells_to_goal(anchor) + 1;

@@ -25,10 +25,10 @@ double WallReach(const Terrain& terrain, int span) {
 
 struct Navigator::Body {
   Body(const Terrain& terrain, int span, const Body* previous)
-      : grid(terrain, span), walls(terrain, WallReach(terrain, span)), older(previous) {}
+      : grid(terrain, span), sight(terrain, WallReach(terrain, span)), older(previous) {}
 
   BodyGrid grid;
-  Walls walls;
+  Sight sight;
   const Body* older;
 };
 
@@ -57,7 +57,7 @@ int Navigator::BodyClass(double radius) const {
   const double span = std::ceil(2 * radius / cell_size - kCellTolerance);
   Require(span <= kMaxBodyClass, "a radius of ", radius, " is over the limit of ",
           kMaxBodyClass / 2, " cells; use cells larger than ", cell_size);
-  // The tip of a polygon can reach between two cells that each clear it by half a cell.
+  // Polygons do not follow the cells, so even the smallest body needs a margin.
   return std::max(static_cast<int>(span), terrain_->has_outline() ? 2 : 1);
 }
 
@@ -93,7 +93,7 @@ Navigator::Plan Navigator::PlanRoute(Vec2 from, Vec2 to, double radius,
   corners.clear();
   if (start < 0 || router.Region(start) != router.Region(goal)) return {false, kFixedWork};
 
-  Smoother smoother(*terrain_, body.walls, router.graph().uniform(), radius);
+  Smoother smoother(*terrain_, body.sight, router.graph().uniform(), radius);
   const Vec2 first = smoother.Eased(from);
   const Vec2 last = smoother.Eased(to);
   uint32_t work = kFixedWork;
@@ -121,7 +121,7 @@ double Navigator::RouteCost(Vec2 from, Vec2 to, double radius) const {
 
 GoalField Navigator::FieldTo(Vec2 goal, double radius) const {
   const Body& body = BodyOf(radius);
-  return {body.grid, body.walls, goal};
+  return {body.grid, body.sight.walls(), goal};
 }
 
 }  // namespace agmen

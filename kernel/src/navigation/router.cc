@@ -6,7 +6,9 @@
 namespace agmen {
 namespace {
 
-constexpr uint32_t kWorkPerCell = 8;
+constexpr uint32_t kWorkPerCell = 12;
+/// Even ground has many equal routes, which rounding would make a search try in turn.
+constexpr double kTieBreak = 1e-6;
 
 void KeepTurns(std::vector<int32_t>& cells) {
   size_t count = 1;
@@ -53,7 +55,7 @@ SearchResult Router::Turns(int32_t start, int32_t goal, double slack,
 
 SearchResult Router::Route(int32_t start, int32_t goal, std::vector<int32_t>& cells) const {
   thread_local std::vector<int32_t> turns;
-  const SearchResult result = Turns(start, goal, 0, turns);
+  const SearchResult result = Turns(start, goal, graph_.uniform() ? kTieBreak : 0, turns);
   cells.clear();
   if (!result.found()) return result;
   cells.push_back(start);

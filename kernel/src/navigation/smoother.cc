@@ -56,19 +56,20 @@ double CostAlong(const Terrain& terrain, std::span<const Vec2> points) {
   return cost;
 }
 
-Smoother::Smoother(const Terrain& terrain, const Walls& walls, bool uniform, double radius)
+Smoother::Smoother(const Terrain& terrain, const Sight& sight, bool uniform, double radius)
     : terrain_(terrain),
-      walls_(walls),
+      sight_(sight),
       uniform_(uniform),
       radius_(std::max(radius, 1e-3 * terrain.frame().cell_size)) {}
 
 bool Smoother::IsClear(Vec2 from, Vec2 to) {
-  work_ += 8 + static_cast<uint32_t>(Distance(from, to) / walls_.reach());
-  return walls_.IsLineClear(from, to, radius_ * kTouching);
+  work_ += 8 + static_cast<uint32_t>(Distance(from, to) / terrain_.frame().cell_size / 8);
+  return sight_.IsLineClear(from, to, radius_ * kTouching);
 }
 
 Vec2 Smoother::Eased(Vec2 point) const {
-  return walls_.IsClear(point, radius_ * kTouching) ? point : walls_.Move(point, {}, radius_);
+  const Walls& walls = sight_.walls();
+  return walls.IsClear(point, radius_ * kTouching) ? point : walls.Move(point, {}, radius_);
 }
 
 double Smoother::Cost(std::initializer_list<Vec2> points) {
@@ -98,7 +99,8 @@ Vec2 Smoother::RoundCorner(Vec2 before, Vec2 point, Vec2 after) {
   const Vec2 outward = Normalized(in - out);
   const double mitre = 1 / std::max(Length(in + out) / 2, 0.7);
   std::array<Walls::Contact, 4> contacts{};
-  for (const Walls::Contact& contact : std::span(contacts).first(walls_.Nearest(point, contacts))) {
+  const size_t count = sight_.walls().Nearest(point, contacts);
+  for (const Walls::Contact& contact : std::span(contacts).first(count)) {
     if (Dot(ToDouble(contact.away), outward) < 0.3) continue;
     const Vec2 corner = point - ToDouble(contact.away) * contact.distance;
     for (const double clearance : {kCornerClearance, 1.01}) {

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "agmen/space/walls.h"
+#include "navigation/sight.h"
 
 namespace agmen {
 
@@ -15,7 +15,7 @@ double CostAlong(const Terrain& terrain, std::span<const Vec2> points);
 class Smoother {
  public:
   /// `uniform` says that all ground costs the same, so that a shorter line is a cheaper one.
-  Smoother(const Terrain& terrain, const Walls& walls, bool uniform, double radius);
+  Smoother(const Terrain& terrain, const Sight& sight, bool uniform, double radius);
 
   /// Whether the disc can travel the line.
   bool IsClear(Vec2 from, Vec2 to);
@@ -33,7 +33,7 @@ class Smoother {
   Vec2 RoundCorner(Vec2 before, Vec2 point, Vec2 after);
 
   const Terrain& terrain_;
-  const Walls& walls_;
+  const Sight& sight_;
   bool uniform_;
   double radius_;
   uint32_t work_ = 0;

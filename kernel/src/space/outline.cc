@@ -12,7 +12,59 @@ std::optional<double> CrossingAt(const Segment& wall, double y) {
   return wall.from.x + (y - wall.from.y) / (wall.to.y - wall.from.y) * (wall.to.x - wall.from.x);
 }
 
+constexpr int32_t kEnd = std::numeric_limits<int32_t>::max();
+
+/// Where open ground begins and ends in turn along a row, then kEnd.
+void FindEdges(std::span<const float> row, std::vector<int32_t>& edges) {
+  edges.clear();
+  const auto open = [](float cost) { return cost != kBlocked; };
+  for (auto at = std::find_if(row.begin(), row.end(), open); at != row.end();
+       at = std::find_if(at, row.end(), open)) {
+    edges.push_back(static_cast<int32_t>(at - row.begin()));
+    at = std::find_if(at, row.end(), [](float cost) { return cost > kMaxCost; });
+    edges.push_back(static_cast<int32_t>(at - row.begin()));
+  }
+  edges.push_back(kEnd);
+}
+
 }  // namespace
+
+// Merges the edges of each row with those of the row before.
+std::vector<Segment> TraceWalls(const GridFrame& frame, std::span<const float> cost) {
+  const auto wall = [&](int32_t x0, int32_t y0, int32_t x1, int32_t y1, bool reversed) {
+    const Vec2 from =
+        frame.origin + Vec2{static_cast<double>(x0), static_cast<double>(y0)} * frame.cell_size;
+    const Vec2 to =
+        frame.origin + Vec2{static_cast<double>(x1), static_cast<double>(y1)} * frame.cell_size;
+    return reversed ? Segment{to, from} : Segment{from, to};
+  };
+  std::vector<Segment> along_x;
+  std::vector<Segment> along_y;
+  std::vector<int32_t> first_rows(frame.width + 1);  // Of the wall being followed at each x.
+  std::vector<int32_t> before{kEnd};
+  std::vector<int32_t> row;
+  for (int32_t y = 0; y <= frame.height; ++y) {
+    FindEdges(
+        cost.subspan(static_cast<size_t>(y) * frame.width, y < frame.height ? frame.width : 0),
+        row);
+    int facing = 0;  // 1 where only this row is open, -1 where only the one before is.
+    for (int32_t i = 0, j = 0, begin = 0; std::min(before[i], row[j]) != kEnd;) {
+      const int32_t x = std::min(before[i], row[j]);
+      const bool continues = before[i] == row[j] && i % 2 == j % 2;
+      if (before[i] == x && !continues) along_y.push_back(wall(x, first_rows[x], x, y, i % 2 == 0));
+      if (!continues) first_rows[x] = y;
+      i += before[i] == x;
+      j += row[j] == x;
+      if (facing != 0) along_x.push_back(wall(begin, y, x, y, facing < 0));
+      facing = j % 2 - i % 2;
+      begin = x;
+    }
+    std::swap(before, row);
+  }
+  std::ranges::stable_sort(along_y, {}, [](const Segment& segment) { return segment.from.x; });
+  along_x.insert(along_x.end(), along_y.begin(), along_y.end());
+  return along_x;
+}
 
 Outline::Outline(const GridFrame& frame, std::vector<Segment> walls)
     : frame_(frame), walls_(std::move(walls)), rows_(frame.height) {

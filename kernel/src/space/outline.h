@@ -29,6 +29,9 @@ class Outline {
   std::vector<std::vector<uint32_t>> rows_;
 };
 
+/// The borders of the open cells in maximal straight pieces: those along x, then those along y.
+std::vector<Segment> TraceWalls(const GridFrame& frame, std::span<const float> cost);
+
 /// Calls `visit(cell, distance)` for each cell whose centre is less than `reach` from the wall.
 /// Both lengths are in cells.
 template <class Visit>

@@ -8,10 +8,15 @@
 namespace agmen {
 
 void RequireCosts(std::span<const float> costs) {
-  for (const float cost : costs) {
-    Require((cost >= kMinCost && cost <= kMaxCost) || cost == kBlocked, "cost must be from ",
-            kMinCost, " to ", kMaxCost, ", or inf where blocked, got ", cost);
-  }
+  // Without branches, so that it vectorises.
+  const auto valid = [](float cost) {
+    return int{cost >= kMinCost} & (int{cost <= kMaxCost} | int{cost == kBlocked});
+  };
+  int all_valid = 1;
+  for (const float cost : costs) all_valid &= valid(cost);
+  if (all_valid != 0) return;
+  Refuse("cost must be from ", kMinCost, " to ", kMaxCost, ", or inf where blocked, got ",
+         *std::ranges::find_if_not(costs, valid));
 }
 
 void GridFrame::Validate() const {
@@ -71,35 +76,7 @@ int32_t Terrain::OpenCellAt(Vec2 point) const {
 }
 
 std::vector<Segment> Terrain::WallSegments() const {
-  if (outline_) return outline_->walls();
-  const auto open = [&](int32_t x, int32_t y) -> int {
-    return x >= 0 && x < frame_.width && y >= 0 && y < frame_.height &&
-           cost_[static_cast<size_t>(y) * frame_.width + x] != kBlocked;
-  };
-  const auto corner = [&](int32_t x, int32_t y) {
-    return frame_.origin + Vec2{static_cast<double>(x), static_cast<double>(y)} * frame_.cell_size;
-  };
-  std::vector<Segment> segments;
-  // Follows one grid line. `side` is +1 where only its left is open and -1 where only its right is.
-  const auto trace = [&](int32_t length, const auto& side, const auto& point) {
-    for (int32_t begin = 0, end = 0; begin < length; begin = end) {
-      const int facing = side(begin);
-      while (end < length && side(end) == facing) ++end;
-      if (facing > 0) segments.push_back({point(begin), point(end)});
-      if (facing < 0) segments.push_back({point(end), point(begin)});
-    }
-  };
-  for (int32_t y = 0; y <= frame_.height; ++y) {
-    trace(
-        frame_.width, [&](int32_t x) { return open(x, y) - open(x, y - 1); },
-        [&](int32_t x) { return corner(x, y); });
-  }
-  for (int32_t x = 0; x <= frame_.width; ++x) {
-    trace(
-        frame_.height, [&](int32_t y) { return open(x - 1, y) - open(x, y); },
-        [&](int32_t y) { return corner(x, y); });
-  }
-  return segments;
+  return outline_ ? outline_->walls() : TraceWalls(frame_, cost_);
 }
 
 void Terrain::SetCost(std::span<const int32_t> cells, std::span<const float> costs) {

@@ -3,6 +3,7 @@
 #include "agmen/space/free_points.h"
 #include "agmen/space/walls.h"
 #include "maps.h"
+#include "navigation/sight.h"
 #include "support.h"
 
 namespace agmen {
@@ -53,6 +54,24 @@ TEST(Navigator, RoutesKeepClearOfWallsAndExistExactlyWhenReachable) {
     }
   }
   EXPECT_GT(found, 2000);
+}
+
+TEST(Sight, AgreesWithTheWallSegments) {
+  int clear = 0;
+  for (uint64_t seed = 0; seed < 42; ++seed) {
+    const auto [terrain, radius, points] = RandomScene(seed);
+    const Sight sight(*terrain, radius);
+    for (const Vec2 from : points) {
+      for (const Vec2 other : points) {
+        for (const Vec2 to : {other, Vec2{from.x, other.y}, Vec2{other.x, from.y}}) {
+          const bool expected = sight.walls().IsLineClear(from, to, radius);
+          ASSERT_EQ(sight.IsLineClear(from, to, radius), expected) << seed;
+          clear += expected;
+        }
+      }
+    }
+  }
+  EXPECT_GT(clear, 10000);
 }
 
 /// How far a disc walks to come within `near` of the goal, or kUnreachable if it never does.
