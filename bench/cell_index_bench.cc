@@ -2,19 +2,13 @@
 
 #include "agmen/core/random.h"
 #include "agmen/space/cell_index.h"
+#include "scenes.h"
 #include "support.h"
 
 namespace agmen::bench {
 namespace {
 
 constexpr CellShape kShape{3, 0.375};
-
-std::vector<Vec2> Scatter(size_t count, double side) {
-  RandomStream random;
-  std::vector<Vec2> points(count);
-  for (Vec2& point : points) point = Vec2{random.Unit(), random.Unit()} * side;
-  return points;
-}
 
 void TimeBuilds(benchmark::State& state, const std::vector<Vec2>& points,
                 const std::vector<int32_t>& layers) {

@@ -3,6 +3,7 @@
 #include <pybind11/native_enum.h>
 
 #include "agmen/core/error.h"
+#include "agmen/influence/search.h"
 #include "arrays.h"
 #include "binding.h"
 #include "scratch.h"
@@ -45,6 +46,19 @@ void Influence(Grid grid, const ArrayLike& positions, const ArrayLike& strength,
   WithoutGil([&] { mapper->Compute(sources, frame, options, cells); });
 }
 
+auto LowestCells(const ArrayLike& grid, const ArrayLike& positions, const ArrayLike& radius,
+                 double cell_size, const ArrayLike& origin) {
+  const auto values = ToNumbers<float>(grid, "grid");
+  const Points points(positions, "positions");
+  const auto numbers = ToNumbers<double>(radius, "radius");
+  const auto radii = OneOrEachView(numbers, points.size(), "radius");
+  const GridFrame frame = FrameOf(values, cell_size, origin);
+  std::vector<int32_t> cells(points.size());
+  WithoutGil(
+      [&] { FindLowestCells({values.data(), frame.cell_count()}, frame, points, radii, cells); });
+  return ToArray(std::move(cells));
+}
+
 void BindInfluence(py::module_& module) {
   py::native_enum<Falloff>(module, "Falloff", "enum.Enum", "How influence fades with distance.")
       .value("linear", Falloff::kLinear)
@@ -56,6 +70,9 @@ void BindInfluence(py::module_& module) {
       .value("sum", Combine::kSum)
       .value("max", Combine::kMax)
       .finalize();
+  module.def("lowest_cells", LowestCells, "grid"_a, "positions"_a, "radius"_a, "cell_size"_a,
+             "origin"_a,
+             "The flat index of the lowest cell near each point; lengths are in world units.");
   module.attr("MAX_INFLUENCE_CELLS") = kMaxGridCells;
   module.def("influence", Influence, "grid"_a.noconvert(), "positions"_a, "strength"_a, "radius"_a,
              "falloff"_a, "combine"_a, "cell_size"_a, "origin"_a, "snap"_a, "keep"_a,

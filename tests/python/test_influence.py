@@ -74,3 +74,16 @@ def test_bad_input_is_named_and_changes_nothing(arguments, cause):
     with pytest.raises(ValueError, match=cause):
         agmen.influence(**{"positions": [(0, 0), (1, 1)], "out": out, **arguments})
     assert (out == 7).all()
+
+
+@pytest.mark.parametrize("radius", [16, 40])
+@pytest.mark.parametrize("outlier", [1, 1e9])
+def test_wide_dense_grids_keep_exact_zeros_and_weak_sources(radius, outlier):
+    rng = np.random.default_rng(2)
+    points = np.r_[rng.uniform(0, 90, (30_000, 2)), [(40, 190), (250, 20)]]
+    strength = np.r_[rng.uniform(0.5, 2, 30_000), 1, outlier]
+    grid = agmen.influence(points, strength, (211, 301), radius)
+    stamped = agmen.influence(points, strength, (211, 301), np.full(len(points), radius))
+    assert (stamped == 0).any() and not grid[stamped == 0].any()
+    assert grid[190, 40] == pytest.approx(1, abs=0.01)
+    np.testing.assert_allclose(grid, stamped, rtol=2e-5, atol=1e-6 * stamped[45, 45])

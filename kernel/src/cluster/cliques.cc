@@ -2,12 +2,13 @@
 // between two cells joins them. So no step needs to see every pair of a crowd.
 #include <algorithm>
 #include <array>
-#include <limits>
+#include <numeric>
 
 #include "agmen/core/interrupt.h"
 #include "agmen/space/stretches.h"
 #include "cluster/forest.h"
 #include "cluster/methods.h"
+#include "space/box_tree.h"
 #include "space/key_sort.h"
 
 namespace agmen::cluster {
@@ -61,6 +62,8 @@ std::span<const Vec2> PointsAt(const Job& job, Places places) {
 }
 
 void MarkCores(const Job& job, size_t begin, size_t end) {
+  uint32_t* const parents = job.sorted.parents.data();
+  std::iota(parents + begin, parents + end, static_cast<uint32_t>(begin));
   ForEachCell(job.sorted.index, begin, end, [&](Places cell, const auto& runs) {
     for (uint32_t place = cell.begin; place < cell.end; ++place) {
       if (place % 256 == 0) PollInterrupt();
@@ -74,28 +77,18 @@ void MarkCores(const Job& job, size_t begin, size_t end) {
   });
 }
 
-struct Box {
-  explicit Box(std::span<const Vec2> points) : low(points[0]), high(low) {
-    for (const Vec2 point : points) {
-      low = {std::min(low.x, point.x), std::min(low.y, point.y)};
-      high = {std::max(high.x, point.x), std::max(high.y, point.y)};
-    }
-  }
-  double SquaredDistanceTo(Vec2 point) const {
-    return SquaredLength(
-        point - Vec2{std::clamp(point.x, low.x, high.x), std::clamp(point.y, low.y, high.y)});
-  }
-
-  Vec2 low;
-  Vec2 high;
-};
+PointBox BoxOf(std::span<const Vec2> points) {
+  PointBox box{points[0], points[0]};
+  for (const Vec2 point : points) box.Add(point);
+  return box;
+}
 
 // Moves the points that may be neighbours of any of `others` to the front, and returns them.
 std::span<Vec2> KeepNear(std::span<Vec2> points, std::span<const Vec2> others, double squared_eps) {
   if (others.empty()) return {};
-  const Box box(others);
-  const auto far = std::ranges::partition(
-      points, [&](Vec2 point) { return box.SquaredDistanceTo(point) <= squared_eps; });
+  const PointBox box = BoxOf(others);
+  const auto far =
+      std::ranges::partition(points, [&](Vec2 point) { return box.Nearest(point) <= squared_eps; });
   return points.first(points.size() - far.size());
 }
 
@@ -108,8 +101,7 @@ bool AnyNeighbors(std::span<Vec2> a, std::span<Vec2> b, double squared_eps) {
   const auto has_neighbor = [&](Vec2 point) { return CountNear(a, point, squared_eps) > 0; };
   if (b.size() <= kFew) return std::ranges::any_of(b, has_neighbor);
   if (has_neighbor(b[0])) return true;
-  const Box box(a);
-  const auto axis = box.high.x - box.low.x > box.high.y - box.low.y ? &Vec2::x : &Vec2::y;
+  const auto axis = BoxOf(a).LongerAxis();
   const size_t half = a.size() / 2;
   std::ranges::nth_element(a, a.begin() + static_cast<ptrdiff_t>(half), {}, axis);
   return AnyNeighbors(a.first(half), b, squared_eps) ||

@@ -4,7 +4,6 @@
 #include <array>
 #include <atomic>
 #include <bit>
-#include <numeric>
 
 #include "agmen/core/error.h"
 #include "agmen/core/interrupt.h"
@@ -16,7 +15,7 @@
 namespace agmen {
 namespace {
 
-constexpr size_t kChunk = 4096;
+using cluster::kChunk;
 
 template <class Body>
 void ForEachChunk(size_t count, const Body& body) {
@@ -47,19 +46,43 @@ bool IsCrowded(const CellIndex& index) {
 
 // Very far from the origin, rounding could stretch a cell beyond eps.
 bool CellsAreExact(const CellIndex& index) {
-  constexpr int64_t kFar = int64_t{1} << 43;
+  constexpr int64_t kFar = int64_t{1} << 44;
   return std::ranges::all_of(index.strips(), [&](const CellIndex::Strip& strip) {
     return std::max({std::abs(strip.row), -index.columns()[strip.begin],
                      index.columns()[strip.end - 1]}) < kFar;
   });
 }
 
+const cluster::Method& SortPoints(std::span<const Vec2> points, double eps,
+                                  ClusterFinder::Sorted& sorted) {
+  sorted.index.Build(points, ShapeFor(cluster::kByPairs, eps));
+  const bool crowded = IsCrowded(sorted.index);
+  if (crowded) {
+    sorted.index.Build(points, ShapeFor(cluster::kByCliques, eps));
+    Require(CellsAreExact(sorted.index),
+            "positions this crowded must be within 1e13 times eps of the origin");
+  }
+  const size_t count = points.size();
+  sorted.points.resize(count);
+  sorted.parents.resize(count);
+  sorted.labels.resize(count);
+  // Flags are read eight at a time, so those past the end must be valid too.
+  for (Buffer<uint8_t>* flags : {&sorted.core, &sorted.chained}) {
+    flags->resize(count + 8);
+    std::fill_n(&(*flags)[count], 8, 0);
+  }
+  sorted.blocks.resize(std::max(sorted.blocks.size(), ChunkCount(count, kChunk)));
+  const uint32_t* const order = sorted.index.order().data();
+  Vec2* const gathered = sorted.points.data();
+  ParallelFor(count, kChunk, [=](size_t begin, size_t end) {
+    for (size_t place = begin; place < end; ++place) gathered[place] = points[order[place]];
+  });
+  return crowded ? cluster::kByCliques : cluster::kByPairs;
+}
+
 // std::popcount is a library call where the baseline CPU lacks the instruction.
 constexpr uint32_t CountBits(uint64_t bits) {
-  bits -= bits >> 1 & 0x5555555555555555;
-  bits = (bits & 0x3333333333333333) + (bits >> 2 & 0x3333333333333333);
-  return static_cast<uint32_t>(((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >>
-                               56);
+  return static_cast<uint32_t>(cluster::CountBitsOfBytes(bits) * 0x0101010101010101 >> 56);
 }
 
 template <class Visit>
@@ -112,41 +135,17 @@ void ClusterFinder::FindAmongFew(std::span<const Vec2> points, const ClusterOpti
 
 void ClusterFinder::FindAmongMany(std::span<const Vec2> points, const ClusterOptions& options) {
   const size_t count = points.size();
-  CellIndex& index = sorted_.index;
-  index.Build(points, ShapeFor(cluster::kByPairs, options.eps));
-  const bool crowded = IsCrowded(index) && CellsAreExact(index);
-  const cluster::Method& method = crowded ? cluster::kByCliques : cluster::kByPairs;
-  if (crowded) index.Build(points, ShapeFor(method, options.eps));
-
-  sorted_.points.resize(count);
-  sorted_.core.resize(count);
-  sorted_.parents.resize(count);
-  sorted_.labels.resize(count);
-  const uint32_t* const order = index.order().data();
-  ForEachChunk(count, [&](size_t begin, size_t end) {
-    Vec2* const sorted = sorted_.points.data();
-    for (size_t place = begin; place < end; ++place) sorted[place] = points[order[place]];
-    std::iota(&sorted_.parents[begin], &sorted_.parents[begin] + (end - begin),
-              static_cast<uint32_t>(begin));
-    std::fill_n(&sorted_.core[begin], end - begin, 1);
-    std::fill_n(&core_[begin], end - begin, 1);
-  });
-
+  const cluster::Method& method = SortPoints(points, options.eps, sorted_);
   const cluster::Job job{sorted_, options.eps * options.eps, options.min_samples};
-  const bool all_core = options.min_samples == 1;
-  if (!all_core)
-    ForEachChunk(count, [&](size_t begin, size_t end) { method.mark_cores(job, begin, end); });
+  ForEachChunk(count, [&](size_t begin, size_t end) { method.mark_cores(job, begin, end); });
   ForEachChunk(count, [&](size_t begin, size_t end) { method.link_cores(job, begin, end); });
   NumberClusters();
   ForEachChunk(count, [&](size_t begin, size_t end) {
-    if (all_core) {
-      for (size_t place = begin; place < end; ++place)
-        labels_[order[place]] = sorted_.labels[place];
-      return;
-    }
     method.label_borders(job, begin, end, labels_.data());
     if (!options.summarize) return;
-    for (size_t place = begin; place < end; ++place) core_[order[place]] = sorted_.core[place];
+    const uint32_t* const order = sorted_.index.order().data();
+    for (size_t place = begin; place < end; ++place)
+      core_[options.min_samples == 1 ? place : order[place]] = sorted_.core[place];
   });
 }
 

@@ -8,6 +8,8 @@
 
 namespace agmen::cluster {
 
+inline constexpr size_t kChunk = 4096;  // Places.
+
 struct Job {
   ClusterFinder::Sorted& sorted;
   double squared_eps;
@@ -18,6 +20,7 @@ struct Job {
 struct Method {
   double strip_height;  // In units of eps.
   double cell_width;
+  /// Also starts the forest.
   void (*mark_cores)(const Job& job, size_t begin, size_t end);
   void (*link_cores)(const Job& job, size_t begin, size_t end);
   /// Gives each other point the lowest label among its core neighbours.
@@ -26,10 +29,17 @@ struct Method {
 
 /// Tests every pair of nearby points, a vector at a time.
 extern const Method kByPairs;
-inline constexpr int64_t kPairReach = 2;  // Columns.
+inline constexpr int64_t kPairReach = 4;  // Columns.
 
 /// Links cells whose points are all neighbours, so crowding costs nothing extra.
 extern const Method kByCliques;
+
+/// In each byte, how many of its bits are set.
+constexpr uint64_t CountBitsOfBytes(uint64_t bits) {
+  bits -= bits >> 1 & 0x5555555555555555;
+  bits = (bits & 0x3333333333333333) + (bits >> 2 & 0x3333333333333333);
+  return (bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0f;
+}
 
 inline constexpr size_t kFewPoints = 64;
 

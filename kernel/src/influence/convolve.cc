@@ -5,7 +5,7 @@
 // Weights are never negative, so the same holds with maxima in place of sums.
 #include <array>
 
-#include "influence/band.h"
+#include "influence/job.h"
 #include "space/key_sort.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -18,30 +18,22 @@ HWY_BEFORE_NAMESPACE();
 namespace agmen::HWY_NAMESPACE {
 namespace {
 
-using influence::Band;
 using influence::Job;
-using influence::Source;
+using influence::Tile;
 
 constexpr size_t kTaps = 4;           // Values of dx that are weighted at once,
 constexpr size_t kSpan = 2 * kLanes;  // over this many cells.
-constexpr size_t kPiece = 256;        // Cells of a row that pass through the L1 cache together.
-constexpr size_t kSpare = 4 * kMaxLanes;
 
 template <Combine kCombine>
 class Convolution {
  public:
-  Convolution(const Job& job, Band band)
+  Convolution(const Job& job, Tile tile)
       : job_(job),
-        band_(band),
+        tile_(tile),
         reach_(job.reach),
-        width_(job.frame.width),
-        rows_(band.end - band.begin + 2 * reach_),
-        bin_stride_(RowStride(width_ + 2 * reach_ + kSpare)),
-        weighted_stride_(RowStride(kPiece + 2 * reach_ + kSpare)) {
-    thread_local Buffer<float> bins;
+        weighted_stride_(RowStride(influence::kConvolvedWidth + 2 * reach_ + 2 * kSpan)) {
     thread_local Buffer<float> folded;
     thread_local Buffer<float> weighted;
-    bins_ = Room(bins, bin_stride_ * (rows_ + 1)).data();
     folded_ = Room(folded, kSpan * (reach_ + 1)).data();
     weighted_ = Room(weighted, weighted_stride_ * (reach_ + kTaps)).data();
     for (size_t dx = 0; dx <= reach_; dx += kTaps) {
@@ -52,34 +44,17 @@ class Convolution {
   }
 
   void Paint() {
-    FillBins();
-    HWY_ALIGN std::array<float, kPiece> cells;
-    for (size_t x = 0; x < width_; x += kPiece) {
-      const size_t count = std::min(kPiece, width_ - x);
-      for (int32_t y = band_.begin; y < band_.end; ++y) {
-        const float* const bins = bins_ + (y - band_.begin + reach_) * bin_stride_ + x;
-        for (size_t i = 0; i < count + 2 * reach_; i += kSpan) Weigh(bins + i, weighted_ + i);
-        Gather(count, cells.data());
-        WriteCells<kCombine>(cells.data(), count, job_.options.keep, job_.grid + y * width_ + x);
-      }
+    HWY_ALIGN std::array<float, influence::kConvolvedWidth> cells;
+    for (size_t y = tile_.y; y < tile_.y + tile_.height; ++y) {
+      const float* const bins = job_.bins + (y + reach_) * job_.bin_stride + tile_.x;
+      for (size_t x = 0; x < tile_.width + 2 * reach_; x += kSpan) Weigh(bins + x, weighted_ + x);
+      Gather(tile_.width, cells.data());
+      WriteCells<kCombine>(cells.data(), tile_.width, job_.options.keep,
+                           job_.grid + y * job_.frame.width + tile_.x);
     }
   }
 
  private:
-  // Bins start `reach_` cells before the band on both axes. One more row takes the sources beyond.
-  void FillBins() {
-    std::fill_n(bins_, bin_stride_ * (rows_ + 1), 0.0F);
-    const int32_t top = band_.begin - job_.reach;
-    float* const origin = bins_ + reach_;
-    for (size_t chunk = 0; chunk < job_.chunks(); ++chunk) {
-      for (const Source& source : job_.SourcesNear(band_, chunk)) {
-        float& bin =
-            (origin + std::min(static_cast<size_t>(source.y - top), rows_) * bin_stride_)[source.x];
-        bin = Merge<kCombine>(bin, source.strength);
-      }
-    }
-  }
-
   struct Pair {
     Floats left;
     Floats right;
@@ -120,7 +95,7 @@ class Convolution {
 
   HWY_INLINE void Weigh(const float* bins, float* weighted) const {
     float* const folded = folded_;
-    const size_t stride = bin_stride_;
+    const size_t stride = job_.bin_stride;
     const auto fold = [=](size_t dy) HWY_ATTR {
       const Pair pair = MergePairs(LoadPair(bins - dy * stride), LoadPair(bins + dy * stride));
       StorePair(pair, folded + dy * kSpan);
@@ -150,21 +125,17 @@ class Convolution {
   }
 
   const Job& job_;
-  Band band_;
+  Tile tile_;
   size_t reach_;
-  size_t width_;
-  size_t rows_;
-  size_t bin_stride_;
   size_t weighted_stride_;
   std::array<size_t, influence::kMostTableRadius / kTaps + 1> depths_;  // Rows with any weight.
-  float* bins_;
   float* folded_;
   float* weighted_;
 };
 
-void ConvolveBand(const Job& job, Band band) {
-  job.options.combine == Combine::kSum ? Convolution<Combine::kSum>(job, band).Paint()
-                                       : Convolution<Combine::kMax>(job, band).Paint();
+void ConvolveTile(const Job& job, Tile tile) {
+  job.options.combine == Combine::kSum ? Convolution<Combine::kSum>(job, tile).Paint()
+                                       : Convolution<Combine::kMax>(job, tile).Paint();
 }
 
 }  // namespace
@@ -174,10 +145,10 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace agmen {
 
-HWY_EXPORT(ConvolveBand);
+HWY_EXPORT(ConvolveTile);
 
-void influence::ConvolveBand(const Job& job, Band band) {
-  HWY_DYNAMIC_DISPATCH(ConvolveBand)(job, band);
+void influence::ConvolveTile(const Job& job, Tile tile) {
+  HWY_DYNAMIC_DISPATCH(ConvolveTile)(job, tile);
 }
 
 }  // namespace agmen

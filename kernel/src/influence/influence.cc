@@ -5,13 +5,14 @@
 
 #include "agmen/core/error.h"
 #include "agmen/core/interrupt.h"
-#include "influence/band.h"
+#include "influence/job.h"
 #include "space/key_sort.h"
 
 namespace agmen {
 namespace {
 
 using influence::Job;
+using influence::Tile;
 
 constexpr size_t kMaxSources = 1'000'000'000;
 
@@ -44,42 +45,146 @@ void CheckSizes(const InfluenceSources& sources, const GridFrame& frame, std::sp
           "radius must be one value or one for each of ", count, ", got ", sources.radii.size());
 }
 
-void GroupAllSources(const Job& job) {
-  std::atomic<bool> finite = true;
-  ParallelTasks(job.chunks(), [&](size_t chunk) {
-    if (!influence::GroupSources(job, chunk)) finite = false;
-  });
-  if (finite) return;
-  RequireFinite(job.input.positions, "positions");
-  RequireFinite(job.input.strengths, "strength");
-  Refuse("positions or strength changed during the call");
-}
+enum class Method : uint8_t { kStamp, kConvolve, kTransform };
 
-// Rough cycles. They depend on sizes alone, since the two methods round their sums differently.
-double StampCost(const Job& job) {
+struct Plan {
+  Method method;
+  double cost;  // Rough cycles, from the input alone: the methods round their sums differently.
+};
+
+double SourceCount(const Job& job) { return static_cast<double>(job.input.positions.size()); }
+
+Plan Stamping(const Job& job) {
   const double side = 2.0 * job.reach + 1;
   const double area =
       std::min<double>(side, job.frame.height) * (std::min<double>(side, job.frame.width) + 7);
-  return static_cast<double>(job.input.positions.size()) *
-             (30 + area * (job.table != nullptr ? 0.2 : 0.8)) +
-         0.3 * static_cast<double>(job.frame.cell_count());
+  return {Method::kStamp, SourceCount(job) * (30 + area * (job.table != nullptr ? 0.27 : 0.8)) +
+                              0.3 * static_cast<double>(job.frame.cell_count())};
 }
 
-double ConvolutionCost(const Job& job) {
+// A thin grid has more bins round it than in it.
+double BinningCost(const Job& job) {
+  return 10 * SourceCount(job) + static_cast<double>(job.bin_count()) * 0.4;
+}
+
+Plan Convolving(const Job& job) {
   const double taps = job.reach + 1.0;
   const double cells =
-      job.frame.height * (job.frame.width + 2.0 * job.reach * (1 + job.frame.width / 256.0));
-  return 8.0 * static_cast<double>(job.input.positions.size()) +
-         cells * (1 + 0.3 * taps + 0.055 * taps * taps);
+      job.frame.height * (job.frame.width + 2.0 * job.reach * std::ceil(job.frame.width / 256.0));
+  return {Method::kConvolve, BinningCost(job) + cells * (0.7 + 0.25 * taps + 0.08 * taps * taps)};
 }
 
-// Bands that fit the L2 cache, and enough of them to share out work that is worth sharing.
-int32_t BandHeight(const Job& job, double cost) {
+Tile TransformedTile(const Job& job) {
+  const size_t size = influence::TransformSize(job.reach);
+  return {0, 0, size, size - 2 * static_cast<size_t>(job.reach)};
+}
+
+Plan Transforming(const Job& job) {
+  const Tile tile = TransformedTile(job);
+  const size_t rows =
+      ChunkCount(job.frame.height, tile.height) * influence::TransformSize(job.reach);
+  return {Method::kTransform, BinningCost(job) + static_cast<double>(rows) *
+                                                     (job.frame.width + 2.0 * job.reach) *
+                                                     (4 + 0.25 * job.reach)};
+}
+
+Plan ChoosePlan(const Job& job) {
+  // A transform's errors are relative to the strongest values nearby, so it is kept from strengths
+  // of very different sizes, from exact counts, and from work that it would barely speed up.
+  constexpr float kMostStrengthRatio = 256;
+  constexpr double kLeastGain = 1.5;
+  const auto [least, most] = influence::SizeRange(job.input.strengths);
+  if (!std::isfinite(most)) RequireFinite(job.input.strengths, "strength");
+  Plan best = Stamping(job);
+  if (job.table == nullptr || job.bin_count() > 2 * kMaxGridCells) return best;
+  if (Convolving(job).cost < best.cost) best = Convolving(job);
+  const bool may_transform = job.options.combine == Combine::kSum &&
+                             job.options.falloff != Falloff::kConstant &&
+                             most <= kMostStrengthRatio * least && most < 1e20F;
+  const Plan transforming = Transforming(job);
+  const double binning = BinningCost(job);
+  return may_transform && kLeastGain * (transforming.cost - binning) < best.cost - binning
+             ? transforming
+             : best;
+}
+
+// Rows for each task: few enough to stay in the L2 cache and to share out work worth sharing.
+size_t BandHeight(const Job& job, double cost) {
   constexpr double kTaskCost = 40'000;
-  constexpr int32_t kCachedCells = 1 << 15;
-  const double tasks = std::clamp(cost / kTaskCost, 1.0, 4.0 * ThreadCount());
-  const auto shared = static_cast<int32_t>(std::ceil(job.frame.height / std::floor(tasks)));
-  return std::min(shared, std::max(kCachedCells / job.frame.width, 16));
+  constexpr size_t kCachedCells = 1 << 15;
+  const auto tasks = static_cast<size_t>(std::clamp(cost / kTaskCost, 1.0, 4.0 * ThreadCount()));
+  return std::min(ChunkCount(job.frame.height, tasks),
+                  std::max<size_t>(kCachedCells / job.frame.width, 16));
+}
+
+template <class Paint>
+void ForEachBand(const Job& job, size_t height, const Paint& paint) {
+  ParallelFor(job.frame.height, height, [&](size_t begin, size_t end) {
+    if (begin > 0) PollInterrupt();
+    paint(job, {static_cast<int32_t>(begin), static_cast<int32_t>(end)});
+  });
+}
+
+template <class Paint>
+void ForEachTile(const Job& job, Tile shape, const Paint& paint) {
+  const size_t width = job.frame.width;
+  const size_t height = job.frame.height;
+  const size_t across = ChunkCount(width, shape.width);
+  ParallelTasks(across * ChunkCount(height, shape.height), [&](size_t tile) {
+    if (tile > 0) PollInterrupt();
+    const size_t x = tile % across * shape.width;
+    const size_t y = tile / across * shape.height;
+    paint(job, {x, y, std::min(shape.width, width - x), std::min(shape.height, height - y)});
+  });
+}
+
+// Runs tasks that return false on meeting a position that is not finite.
+void ReadPositions(const Job& job, size_t tasks, FunctionRef<bool(size_t)> read) {
+  std::atomic<bool> finite = true;
+  ParallelTasks(tasks, [&](size_t task) {
+    if (!read(task)) finite = false;
+  });
+  if (finite) return;
+  RequireFinite(job.input.positions, "positions");
+  Refuse("positions changed during the call");
+}
+
+void GroupAllSources(Job& job, Buffer<influence::Source>& sources, Buffer<uint16_t>& starts) {
+  const auto spare_bits =
+      std::bit_width(static_cast<uint32_t>((job.frame.height - 1) / influence::kMostGroups));
+  job.group_shift = std::max(3, static_cast<int>(spare_bits));
+  job.groups = job.GroupOf(job.frame.height) + 1;
+  job.sources = Room(sources, job.input.positions.size()).data();
+  job.group_starts = Room(starts, job.chunks() * (job.groups + 1)).data();
+  ReadPositions(job, job.chunks(),
+                [&](size_t chunk) { return influence::GroupSources(job, chunk); });
+}
+
+// Where sources outnumber bins, sorting them costs more than giving each task bins of its own.
+// Returns how many such copies to use; 0 means none.
+size_t BinCopies(const Job& job) {
+  const size_t copies =
+      std::bit_floor(std::min<size_t>(2 * job.input.positions.size() / job.bin_count(), 64));
+  return copies > 1 || job.chunks() <= 8 ? std::max<size_t>(std::min(copies, job.chunks()), 1) : 0;
+}
+
+void BinThroughCopies(Job& job, size_t copies, Buffer<float>& bins) {
+  constexpr size_t kMergedAtOnce = 16384;
+  const size_t pitch = job.bin_count() + kMaxLanes;
+  job.bins = Room(bins, copies * pitch).data();
+  ReadPositions(job, copies, [&](size_t copy) {
+    std::fill_n(job.bins + copy * pitch, pitch, 0.0F);
+    for (size_t chunk = copy; chunk < job.chunks(); chunk += copies) {
+      if (!influence::BinChunk(job, chunk, job.bins + copy * pitch)) return false;
+    }
+    return true;
+  });
+  if (copies == 1) return;
+  ParallelFor(job.bin_count(), kMergedAtOnce, [&](size_t begin, size_t end) {
+    for (size_t copy = 1; copy < copies; ++copy)
+      influence::MergeBins(job.options.combine, {job.bins + copy * pitch + begin, end - begin},
+                           job.bins + begin);
+  });
 }
 
 }  // namespace
@@ -96,21 +201,28 @@ void InfluenceMapper::Compute(const InfluenceSources& sources, const GridFrame& 
     influence::FillTable(table_, radius, frame.cell_size, options.falloff);
     job.table = &table_;
     job.reach = table_.reach;
+    job.bin_stride = influence::RowStride(frame.width + 2 * job.reach + influence::kBinPadding);
   }
-  job.group_shift = std::max(3, static_cast<int>(std::bit_width(static_cast<uint32_t>(
-                                    (frame.height - 1) / influence::kMostGroups))));
-  job.groups = job.GroupOf(frame.height) + 1;
-  job.sources = Room(sources_, sources.positions.size()).data();
-  job.group_starts = Room(group_starts_, job.chunks() * (job.groups + 1)).data();
-  GroupAllSources(job);
+  const Plan plan = ChoosePlan(job);
+  const size_t band_height = BandHeight(job, plan.cost);
+  if (plan.method == Method::kStamp) {
+    GroupAllSources(job, sources_, group_starts_);
+    return ForEachBand(job, band_height, influence::StampBand);
+  }
 
-  const bool convolve = job.table != nullptr && ConvolutionCost(job) < StampCost(job);
-  const int32_t height = BandHeight(job, convolve ? ConvolutionCost(job) : StampCost(job));
-  ParallelFor(frame.height, height, [&](size_t begin, size_t end) {
-    if (begin > 0) PollInterrupt();
-    const influence::Band band{static_cast<int32_t>(begin), static_cast<int32_t>(end)};
-    convolve ? influence::ConvolveBand(job, band) : influence::StampBand(job, band);
-  });
+  if (const size_t copies = BinCopies(job); copies > 0) {
+    BinThroughCopies(job, copies, bins_);
+  } else {
+    GroupAllSources(job, sources_, group_starts_);
+    job.bins = Room(bins_, job.bin_count()).data();
+    ForEachBand(job, ChunkCount(band_height, 1 << job.group_shift) << job.group_shift,
+                influence::BinBand);
+  }
+  if (plan.method == Method::kConvolve)
+    return ForEachTile(job, {0, 0, influence::kConvolvedWidth, band_height},
+                       influence::ConvolveTile);
+  influence::FillFilters(table_);
+  ForEachTile(job, TransformedTile(job), influence::TransformTile);
 }
 
 }  // namespace agmen

@@ -7,14 +7,16 @@
 
 #include <algorithm>
 
-#include "agmen/influence/influence.h"
 #include "core/lanes-inl.h"
+#include "influence/job.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace agmen::HWY_NAMESPACE {
 
-template <Combine kCombine>
-HWY_INLINE Floats Merge(Floats a, Floats b) {
+using influence::RowStride;
+
+template <Combine kCombine, class Vector>
+HWY_INLINE Vector Merge(Vector a, Vector b) {
   return kCombine == Combine::kSum ? a + b : hn::Max(a, b);
 }
 
@@ -26,21 +28,19 @@ HWY_INLINE float Merge(float a, float b) {
 /// Writes finished cells to the caller's grid, which has no padding, with what is kept of the old.
 template <Combine kCombine>
 HWY_INLINE void WriteCells(const float* cells, size_t count, float keep, float* grid) {
-  // Adding zero turns -0 into +0: which of them a maximum picks depends on the CPU.
+  constexpr float kFaded = 1e-30F;  // Old values end here, before they turn into slow subnormals.
+  const auto write = [=](auto d, size_t x) HWY_ATTR {
+    auto value = hn::LoadU(d, cells + x);
+    if (keep > 0) {
+      const auto old = hn::LoadU(d, grid + x) * hn::Set(d, keep);
+      value = Merge<kCombine>(value, hn::IfThenElseZero(hn::Abs(old) > hn::Set(d, kFaded), old));
+    }
+    // Adding zero turns -0 into +0: which of them a maximum picks depends on the CPU.
+    hn::StoreU(value + hn::Zero(d), d, grid + x);
+  };
   size_t x = 0;
-  for (; x + kLanes <= count; x += kLanes) {
-    Floats value = hn::LoadU(kFloats, cells + x);
-    if (keep > 0) value = Merge<kCombine>(value, hn::LoadU(kFloats, grid + x) * Splat(keep));
-    hn::StoreU(value + Splat(0), kFloats, grid + x);
-  }
-  for (; x < count; ++x)
-    grid[x] = (keep > 0 ? Merge<kCombine>(cells[x], grid[x] * keep) : cells[x]) + 0.0F;
-}
-
-/// A row length of at least `cells` floats, in an odd number of cache lines, so that the cells of
-/// a column do not compete for the same cache sets.
-constexpr size_t RowStride(size_t cells) {
-  return ((cells + kMaxLanes - 1) / kMaxLanes | 1) * kMaxLanes;
+  for (; x + kLanes <= count; x += kLanes) write(kFloats, x);
+  for (; x < count; ++x) write(hn::CappedTag<float, 1>(), x);
 }
 
 }  // namespace agmen::HWY_NAMESPACE

@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "agmen/core/interrupt.h"
-#include "influence/band.h"
+#include "influence/job.h"
 #include "space/key_sort.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -89,7 +89,8 @@ class Canvas {
 
   void Paint() {
     for (size_t chunk = 0; chunk < job_.chunks(); ++chunk) {
-      for (const Source& source : job_.SourcesNear(band_, chunk)) {
+      for (const Source& source :
+           job_.SourcesIn({band_.begin - job_.reach, band_.end + job_.reach}, chunk)) {
         job_.table != nullptr ? StampTable(source) : StampComputed(source);
       }
     }
@@ -204,6 +205,7 @@ void influence::FillTable(Table& table, double radius, double cell_size, Falloff
   table.radius = radius;
   table.cell_size = cell_size;
   table.falloff = falloff;
+  table.filters.clear();
   HWY_DYNAMIC_DISPATCH(FillTable)(table);
 }
 

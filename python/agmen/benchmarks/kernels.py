@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 import agmen
 from agmen._cluster import cluster
 from agmen._influence import influence
+from agmen._neighbors import Neighbors
 from agmen.benchmarks import Result, Settings, best_seconds, race, workload
 
 Points = NDArray[np.float64]
@@ -213,3 +214,48 @@ def scaling(settings: Settings) -> Iterator[Result]:
         yield Result(f"{name}, {10 * count:,}", gain, "x one thread", higher_is_better=True)
         growth = large_seconds / small_seconds / 10
         yield Result(f"{name}, {10 * count:,} against {count:,}", growth, "x time per item")
+
+
+def _nearest_by_scipy(points: Points, queries: Points, k: int) -> Any:
+    return _tree(points).query(queries, [*range(1, k + 1)], workers=agmen.thread_count())[0]
+
+
+def _counts_by_scipy(points: Points, queries: Points, radius: float) -> Any:
+    workers = agmen.thread_count()
+    return _tree(points).query_ball_point(queries, radius, return_length=True, workers=workers)
+
+
+def _neighbor_races(scene: str, points: Points, quick: bool) -> Iterator[Result]:
+    queries = points + 0.1
+    afar = points + np.array([2 * np.ptp(points[:, 0]), 0])
+    cases: dict[str, tuple[Callable[[], Array], Callable[[], Array]]] = {
+        "8 nearest": (
+            lambda: Neighbors(points).nearest(queries, k=8)[0],
+            partial(_nearest_by_scipy, points, queries, 8),
+        ),
+        "nearest from afar": (
+            lambda: Neighbors(points).nearest(afar)[0],
+            partial(_nearest_by_scipy, points, afar, 1),
+        ),
+        "count within 1": (
+            lambda: Neighbors(points).count(queries, radius=1),
+            partial(_counts_by_scipy, points, queries, 1),
+        ),
+    }
+    for case, (ours, peer) in cases.items():
+        yield race(f"{scene}, {case}", ours, {"SciPy": peer}, np.allclose, quick=quick)
+    yield race(
+        f"{scene}, pairs within 1",
+        lambda: Neighbors(points).pairs(1),
+        {"SciPy": lambda: _tree(points).query_pairs(1, output_type="ndarray")},
+        lambda ours, theirs: np.array_equal(ours, theirs[np.lexsort(theirs.T[::-1])]),
+        quick=quick,
+    )
+
+
+@workload("neighbors")
+def neighbors(settings: Settings) -> Iterator[Result]:
+    """Radius and k-nearest queries, one for each point, with the index's set-up."""
+    count = 5000 if settings.quick else 100_000
+    for scene, make in {"uniform": uniform_points, "blobs": blob_points}.items():
+        yield from _neighbor_races(f"{count:,} {scene}", make(count), settings.quick)

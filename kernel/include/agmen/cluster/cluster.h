@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "agmen/core/buffer.h"
 #include "agmen/core/vec2.h"
@@ -33,13 +34,22 @@ class ClusterFinder {
   std::span<const int32_t> sizes() const { return sizes_; }
   std::span<const Vec2> centers() const { return centers_; }
 
+  /// Which of eight consecutive places are neighbours of which of another eight.
+  struct Block {
+    uint32_t own;
+    uint32_t other;
+    uint64_t bits;  ///< Bit 8i + j stands for own + i and other + j.
+  };
+
   /// The working columns, by sorted place.
   struct Sorted {
     CellIndex index;
     Buffer<Vec2> points;
     Buffer<uint8_t> core;
     Buffer<uint32_t> parents;
+    Buffer<uint8_t> chained;  ///< 1 where a core point is a neighbour of a core point just before.
     Buffer<int32_t> labels;
+    std::vector<Buffer<Block>> blocks;  ///< By chunk of places.
   };
 
  private:

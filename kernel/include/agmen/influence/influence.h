@@ -60,6 +60,8 @@ class InfluenceMapper {
     int32_t reach = 0;  ///< The farthest cell with any weight.
     size_t stride = 0;
     Buffer<float> weights;
+    Buffer<Vec2f> turns;    ///< For Fourier transforms: the roots of unity,
+    Buffer<float> filters;  ///< and the weights by frequency and dx; empty until needed.
 
     /// The weights `dy` >= 0 rows away, indexed by dx, with zeros for kMaxLanes past the reach.
     const float* Row(int32_t dy) const { return &weights[dy * stride + stride / 2]; }
@@ -69,6 +71,7 @@ class InfluenceMapper {
   Table table_;
   Buffer<Source> sources_;
   Buffer<uint16_t> group_starts_;
+  Buffer<float> bins_;
 };
 
 }  // namespace agmen

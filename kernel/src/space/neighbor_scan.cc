@@ -1,0 +1,301 @@
+#include "space/neighbor_scan.h"
+
+#include <array>
+#include <limits>
+#include <tuple>
+#include <vector>
+
+#include "agmen/core/interrupt.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "space/neighbor_scan.cc"
+#include "core/simd.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace agmen::HWY_NAMESPACE {
+namespace {
+
+using neighbors::Kind;
+using neighbors::kReach;
+using neighbors::Request;
+
+constexpr size_t kStep = hn::MaxLanes(kDoubles);
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+// The points found for one query at a time.
+class Finds {
+ public:
+  explicit Finds(const Request& request) : request_(request) {}
+
+  Vec2 from() const { return from_; }
+  size_t count() const { return count_; }
+
+  HWY_INLINE void Start(size_t place) {
+    from_ = {request_.queries->x[place], request_.queries->y[place]};
+    query_ = static_cast<size_t>(request_.queries->id[place]);
+    count_ = 0;
+  }
+
+  // Adds the points of a run that are within a squared distance.
+  HWY_INLINE void Scan(const PointColumns& points, Places run, double bound) {
+    const bool keep = request_.kind != Kind::kCount;
+    if (keep && count_ + run.size() > ids_.size()) Grow(2 * (count_ + run.size()));
+    // A count includes the query's own point until the end, as whole boxes do.
+    const Doubles skipped =
+        hn::Set(kDoubles, keep && request_.from_own_points ? static_cast<double>(query_) : -1);
+    size_t count = count_;
+    for (size_t place = run.begin; place < run.end; place += kStep) {
+      const Doubles dx = hn::LoadU(kDoubles, &points.x[place]) - hn::Set(kDoubles, from_.x);
+      const Doubles dy = hn::LoadU(kDoubles, &points.y[place]) - hn::Set(kDoubles, from_.y);
+      const Doubles id = hn::LoadU(kDoubles, &points.id[place]);
+      const Doubles squared = dx * dx + dy * dy;
+      const auto wanted = hn::AndNot(id == skipped, hn::FirstN(kDoubles, run.end - place));
+      const auto found = hn::And(wanted, squared <= hn::Set(kDoubles, bound));
+      if (keep) {
+        hn::CompressStore(squared, found, kDoubles, squares_.data() + count);
+        hn::CompressStore(id, found, kDoubles, ids_.data() + count);
+      }
+      count += hn::CountTrue(kDoubles, found);
+    }
+    count_ = count;
+  }
+
+  void CountWhole(Places run) { count_ += run.size(); }
+
+  // Drops all but the k nearest, and returns the (squared distance, id) that a point must now beat.
+  std::pair<double, double> Trim() {
+    Sort<true>(request_.k);
+    count_ = request_.k;
+    return {squares_[count_ - 1], ids_[count_ - 1]};
+  }
+
+  HWY_INLINE void Answer() {
+    if (request_.kind == Kind::kCount) {
+      request_.counts[query_] =
+          static_cast<int32_t>(count_) - static_cast<int32_t>(request_.from_own_points);
+    } else if (request_.kind == Kind::kList) {
+      Sort<false>(count_);
+      int32_t* const list = request_.indices + request_.offsets[query_];
+      for (size_t i = 0; i < count_; ++i) list[i] = static_cast<int32_t>(ids_[i]);
+    } else {
+      const size_t k = request_.k;
+      Sort<true>(std::min(k, count_));
+      for (size_t i = 0; i < k; ++i) {
+        request_.indices[query_ * k + i] = i < count_ ? static_cast<int32_t>(ids_[i]) : -1;
+        request_.distances[query_ * k + i] = i < count_ ? std::sqrt(squares_[i]) : kInfinity;
+      }
+    }
+  }
+
+ private:
+  void Grow(size_t size) {
+    for (Buffer<double>* column : {&squares_, &ids_, &next_squares_, &next_ids_})
+      column->resize(size);
+  }
+
+  // Puts the lowest `wanted` first, in order. Few are placed by counting those below each, which
+  // takes no branch.
+  template <bool kByDistance>
+  HWY_INLINE void Sort(size_t wanted) {
+    constexpr size_t kFew = 128;
+    if (count_ > kFew) return SortMany(wanted, kByDistance);
+    const hn::RebindToSigned<decltype(kDoubles)> longs;
+    std::array<int64_t, kFew> ranks;
+    for (size_t i = 0; i < count_; i += kStep) {
+      const Doubles squared = hn::LoadU(kDoubles, &squares_[i]);
+      const Doubles id = hn::LoadU(kDoubles, &ids_[i]);
+      auto rank = hn::Zero(longs);
+      for (size_t other = 0; other < count_; ++other) {
+        auto before = hn::Set(kDoubles, ids_[other]) < id;
+        const Doubles other_squared = hn::Set(kDoubles, squares_[other]);
+        if (kByDistance)
+          before = hn::Or(other_squared < squared, hn::And(other_squared == squared, before));
+        rank = rank - hn::BitCast(longs, hn::VecFromMask(kDoubles, before));
+      }
+      hn::StoreU(rank, longs, &ranks[i]);
+    }
+    for (size_t i = 0; i < count_; ++i) {
+      next_squares_[ranks[i]] = squares_[i];
+      next_ids_[ranks[i]] = ids_[i];
+    }
+    squares_.swap(next_squares_);
+    ids_.swap(next_ids_);
+  }
+
+  void SortMany(size_t wanted, bool by_distance) {
+    PollInterrupt();
+    pairs_.clear();
+    for (size_t i = 0; i < count_; ++i) pairs_.emplace_back(by_distance ? squares_[i] : 0, ids_[i]);
+    const auto last = pairs_.begin() + static_cast<ptrdiff_t>(wanted);
+    std::nth_element(pairs_.begin(), last, pairs_.end());
+    std::sort(pairs_.begin(), last);
+    for (size_t i = 0; i < wanted; ++i) std::tie(squares_[i], ids_[i]) = pairs_[i];
+  }
+
+  const Request& request_;
+  Vec2 from_{};
+  size_t query_ = 0;
+  size_t count_ = 0;
+  Buffer<double> squares_;
+  Buffer<double> ids_;
+  Buffer<double> next_squares_;
+  Buffer<double> next_ids_;
+  std::vector<std::pair<double, double>> pairs_;
+};
+
+class CellSearch {
+ public:
+  CellSearch(const Request& request, const CellIndex& index, const PointColumns& points)
+      : request_(request),
+        index_(index),
+        points_(points),
+        finds_(request),
+        budget_(request.kind == Kind::kNearest ? 400 + 16 * request.k : 4000) {}
+
+  void AnswerStrip(int64_t row, Places places) {
+    const auto columns = request_.query_index->columns();
+    std::array<StripWindow, 3> windows;
+    for (const CellIndex::Strip& strip : StripsAround(row, 1))
+      windows[strip.row - row + 1] = StripWindow(index_, strip, columns[places.begin] - kReach);
+    for (uint32_t place = places.begin; place < places.end; ++place) {
+      std::array<Places, 3> runs;
+      for (size_t i = 0; i < runs.size(); ++i)
+        runs[i] = windows[i].SlideTo(columns[place] - kReach, columns[place] + kReach);
+      Outcome outcome = Try(place, runs, 1);
+      for (int64_t rows = 2; outcome == Outcome::kTooFew && rows <= kMostRows; rows *= 2)
+        outcome = TryWider(place, row, rows);
+      request_.left_over[place] = static_cast<uint8_t>(outcome != Outcome::kAnswered);
+    }
+  }
+
+ private:
+  static constexpr int64_t kMostRows = 8;
+  enum class Outcome : uint8_t { kAnswered, kTooFew, kTooMany };
+
+  std::span<const CellIndex::Strip> StripsAround(int64_t row, int64_t rows) const {
+    const size_t first = index_.FirstStripFrom(0, row - rows);
+    return index_.strips().subspan(first, index_.FirstStripFrom(0, row + rows + 1) - first);
+  }
+
+  // The runs hold every point within `rows` strip heights.
+  HWY_INLINE Outcome Try(uint32_t place, std::span<const Places> runs, int64_t rows) {
+    size_t candidates = 0;
+    for (const Places run : runs) candidates += run.size();
+    if (candidates > budget_) return Outcome::kTooMany;
+    const double covered = index_.shape().strip_height * static_cast<double>(rows) * (1 - 1e-7);
+    const double radius = std::min(request_.radius, covered);
+    finds_.Start(place);
+    for (const Places run : runs) finds_.Scan(points_, run, radius * radius);
+    if (radius < request_.radius && finds_.count() < request_.k) return Outcome::kTooFew;
+    finds_.Answer();
+    return Outcome::kAnswered;
+  }
+
+  Outcome TryWider(uint32_t place, int64_t row, int64_t rows) {
+    const int64_t column = request_.query_index->columns()[place];
+    std::array<Places, 2 * kMostRows + 1> runs;
+    size_t count = 0;
+    for (const CellIndex::Strip& strip : StripsAround(row, rows)) {
+      runs[count++] = {index_.FirstPlaceFrom(strip, column - rows * kReach),
+                       index_.FirstPlaceFrom(strip, column + rows * kReach + 1)};
+    }
+    return Try(place, {runs.data(), count}, rows);
+  }
+
+  const Request& request_;
+  const CellIndex& index_;
+  const PointColumns& points_;
+  Finds finds_;
+  size_t budget_;  // Candidates past which the tree is faster.
+};
+
+class TreeSearch {
+ public:
+  TreeSearch(const Request& request, const BoxTree& tree)
+      : request_(request), tree_(tree), finds_(request), bound_(request.radius * request.radius) {}
+
+  void Answer(size_t place) {
+    finds_.Start(place);
+    to_beat_ = {bound_, kInfinity};
+    request_.kind == Kind::kNearest ? FindNearest(1) : FindWithin(1);
+    finds_.Answer();
+  }
+
+ private:
+  void FindWithin(size_t number) {
+    const BoxTree::Node& node = tree_.node(number);
+    if (node.box.Nearest(finds_.from()) > bound_) return;
+    const bool inside = node.box.Farthest(finds_.from()) <= bound_;
+    if (inside && request_.kind == Kind::kCount) return finds_.CountWhole(node.places);
+    if (inside || node.is_leaf()) return finds_.Scan(tree_.columns(), node.places, bound_);
+    FindWithin(2 * number);
+    FindWithin(2 * number + 1);
+  }
+
+  std::pair<double, double> BestCase(size_t number) const {
+    const BoxTree::Node& node = tree_.node(number);
+    return {node.box.Nearest(finds_.from()), node.lowest_id};
+  }
+
+  void FindNearest(size_t number) {
+    const BoxTree::Node& node = tree_.node(number);
+    if (node.is_leaf()) {
+      finds_.Scan(tree_.columns(), node.places, to_beat_.first);
+      if (finds_.count() > request_.k + request_.k / 4) to_beat_ = finds_.Trim();
+      return;
+    }
+    const std::array cases{BestCase(2 * number), BestCase(2 * number + 1)};
+    const auto first = static_cast<size_t>(cases[1] < cases[0]);
+    for (const size_t child : {first, 1 - first}) {
+      if (cases[child] < to_beat_) FindNearest(2 * number + child);
+    }
+  }
+
+  const Request& request_;
+  const BoxTree& tree_;
+  Finds finds_;
+  double bound_;
+  std::pair<double, double> to_beat_;
+};
+
+void AnswerFromCells(const Request& request, const CellIndex& index, const PointColumns& points,
+                     size_t begin, size_t end) {
+  CellSearch search(request, index, points);
+  for (size_t number = request.query_index->StripAt(begin); begin < end; ++number) {
+    const CellIndex::Strip& strip = request.query_index->strips()[number];
+    search.AnswerStrip(
+        strip.row, {static_cast<uint32_t>(begin), std::min(strip.end, static_cast<uint32_t>(end))});
+    begin = strip.end;
+  }
+}
+
+void AnswerFromTree(const Request& request, const BoxTree& tree, size_t begin, size_t end) {
+  TreeSearch search(request, tree);
+  for (size_t place = begin; place < end; ++place) {
+    if (place % 16 == 0) PollInterrupt();
+    if (request.left_over[place] != 0) search.Answer(place);
+  }
+}
+
+}  // namespace
+}  // namespace agmen::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace agmen {
+
+HWY_EXPORT(AnswerFromCells);
+HWY_EXPORT(AnswerFromTree);
+
+void neighbors::AnswerFromCells(const Request& request, const CellIndex& index,
+                                const PointColumns& points, size_t begin, size_t end) {
+  HWY_DYNAMIC_DISPATCH(AnswerFromCells)(request, index, points, begin, end);
+}
+
+void neighbors::AnswerFromTree(const Request& request, const BoxTree& tree, size_t begin,
+                               size_t end) {
+  HWY_DYNAMIC_DISPATCH(AnswerFromTree)(request, tree, begin, end);
+}
+
+}  // namespace agmen
+#endif
