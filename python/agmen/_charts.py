@@ -1,14 +1,29 @@
 """What results that draw themselves share."""
 
 import io
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from agmen._files import StrPath, replacing
+from agmen._files import StrPath, replacing, require_folders
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-ACCENT = "#2563c9"
+ACCENT = "#1f6fd0"
+WARNING = "#d93e30"
+MUTED = "#8c929c"
+
+
+def plain_text(text: str) -> str:
+    """Keep Matplotlib from reading a user's name as mathematics."""
+    return text.replace("$", r"\$")
+
+
+def check_chart_path(path: StrPath) -> None:
+    """Refuse a path that ``save_plot`` could not write, before the work that it would show."""
+    if Path(path).suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise ValueError(f"a plot's file must end in .png, .svg or .pdf, got {path}")
+    require_folders(path)
 
 
 def new_figure(width: float, height: float) -> "Figure":
@@ -26,7 +41,8 @@ class Chart:
         raise NotImplementedError
 
     def save_plot(self, path: StrPath) -> None:
-        """Write the plot, in the format that the file's extension names."""
+        """Write the plot, as a .png, .svg or .pdf file."""
+        check_chart_path(path)
         with replacing(path) as draft:
             self.plot().savefig(draft)
 

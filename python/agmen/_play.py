@@ -1,6 +1,7 @@
 """Whole matches, played natively on all cores."""
 
 from collections.abc import Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass, fields
 from typing import Any, Self, overload
 
@@ -11,10 +12,9 @@ from agmen import _core
 from agmen._battle import Battle, native_seed
 from agmen._checks import whole_number
 from agmen._params import Params, ParamsLike, native_params
-from agmen._progress import progress_bar
+from agmen._play_pieces import play_in_pieces
 from agmen._scenario import ArmyLike, ScenarioLike, native_model
-
-_MATCHES_PER_THREAD_BETWEEN_REPORTS = 100
+from agmen._statistics import wilson_interval
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -79,14 +79,7 @@ class Score:
 
     def interval(self, confidence: float = 0.95) -> tuple[float, float]:
         """Wilson's confidence interval for the win rate."""
-        from statistics import NormalDist
-
-        if not 0 < confidence < 1:
-            raise ValueError(f"confidence must be between 0 and 1, got {confidence}")
-        spread = NormalDist().inv_cdf((1 + confidence) / 2) ** 2 / self.matches
-        middle = self.win_rate + spread / 2
-        half = (spread * (self.win_rate * (1 - self.win_rate) + spread / 4)) ** 0.5
-        return max((middle - half) / (1 + spread), 0.0), min((middle + half) / (1 + spread), 1.0)
+        return wilson_interval(self.win_rate, self.matches, confidence)
 
     def __repr__(self) -> str:
         low, high = self.interval()
@@ -118,6 +111,7 @@ def play(  # type: ignore[misc]
     scenario: ScenarioLike = None,
     dt: float = 0.1,
     first_match: int = 0,
+    executor: Executor | None = None,
     progress: bool = False,
 ) -> Score | list[Score]:
     """Play whole matches in one parallel batch, with the GIL released, and score the player.
@@ -126,7 +120,8 @@ def play(  # type: ignore[misc]
     a list of scores then comes back. The seed and a match's number fix its luck, so every pairing
     meets the same luck, and pieces played with ``first_match`` add up to the whole series. With
     ``swap_sides``, odd matches replay the luck of the one before with the player as team 1; a pair
-    of sizes in ``army`` is by team.
+    of sizes in ``army`` is by team. An ``executor``, such as Dask's, plays them in jobs that carry
+    the scenario, with the same result.
     """
     model = native_model(scenario, army, dt)
     pairings = _pairings(player, Params() if opponent is None else opponent)
@@ -136,21 +131,10 @@ def play(  # type: ignore[misc]
     )
     seed = native_seed(seed)
 
-    def play_piece(first: int, count: int) -> list[Score]:
-        columns = _core.play(*model, pairings, count, first, seed, bool(swap_sides))
-        return [Score(**{k: v[i] for k, v in columns.items()}) for i in range(len(pairings))]
-
-    if progress and pairings and 0 < matches * len(pairings) <= _core.MAX_MATCHES:
-        piece = _MATCHES_PER_THREAD_BETWEEN_REPORTS * 20 // max(*model[1], 20) or 1
-        piece = max(piece * _core.thread_count() // len(pairings), 1)
-        pieces = []
-        with progress_bar("Playing", matches) as advance:
-            for done in range(0, matches, piece):
-                pieces.append(play_piece(first_match + done, min(piece, matches - done)))
-                advance(pieces[-1][0].matches)
-        scores = [Score.join(parts) for parts in zip(*pieces, strict=True)]
-    else:
-        scores = play_piece(first_match, matches)
+    columns = play_in_pieces(
+        model, pairings, matches, first_match, seed, bool(swap_sides), executor, progress
+    )
+    scores = [Score(**{k: v[i] for k, v in columns.items()}) for i in range(len(pairings))]
     several = isinstance(player, list | tuple) or isinstance(opponent, list | tuple)
     return scores if several else scores[0]
 

@@ -6,6 +6,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from agmen._statistics import wilson_interval
+
 
 @dataclass(frozen=True)
 class Estimate:
@@ -27,6 +29,26 @@ class Estimate:
             return cls(mean, mean, mean, 1)
         margin = float(stdtrit(count - 1, 0.975) * values.std(ddof=1) / np.sqrt(count))
         return cls(mean, mean - margin, mean + margin, count)
+
+    @classmethod
+    def of_share(cls, share: float, samples: int) -> Self:
+        """Wilson's interval for a mean of results from 0 to 1, which holds near 0 and 1 too."""
+        return cls(share, *wilson_interval(share, samples), samples)
+
+    @classmethod
+    def of_slopes(cls, inputs: ArrayLike, outputs: ArrayLike) -> list[Self]:
+        """The effect of each column of ``inputs`` on ``outputs``, by least squares."""
+        from scipy.special import stdtrit
+
+        values = np.asarray(outputs, dtype=np.float64)
+        design = np.c_[np.asarray(inputs, dtype=np.float64), np.ones(len(values))]
+        inverse = np.linalg.pinv(design)
+        slopes = inverse @ values
+        freedom = design.shape[0] - design.shape[1]
+        variance = np.square(values - design @ slopes).sum() / freedom
+        margins = stdtrit(freedom, 0.975) * np.sqrt(variance * np.square(inverse).sum(axis=1))
+        pairs = zip(slopes[:-1].tolist(), margins[:-1].tolist(), strict=True)
+        return [cls(mean, mean - margin, mean + margin, len(values)) for mean, margin in pairs]
 
     def __str__(self) -> str:
         return f"{self.mean:.4g} (95% interval {self.low:.4g} to {self.high:.4g})"

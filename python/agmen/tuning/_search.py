@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from agmen._checks import whole_number
 from agmen._files import StrPath, naming
-from agmen.tuning._arguments import whole_number
 from agmen.tuning._checkpoint import read_checkpoint, write_checkpoint
 
 Bounds = Mapping[str, Sequence[float]]

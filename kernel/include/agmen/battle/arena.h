@@ -1,0 +1,119 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "agmen/battle/commander.h"
+#include "agmen/battle/unit_control.h"
+#include "agmen/core/buffer.h"
+#include "agmen/core/function_ref.h"
+#include "agmen/core/random.h"
+
+namespace agmen::battle {
+
+inline constexpr int kEitherTeam = -1;
+/// Matches times the slots of a match.
+inline constexpr int64_t kMaxArenaUnits = 20'000'000;
+
+/// How the matches of an arena are drawn and scored. Seat 0 is the player and seat 1 its opponent.
+struct ArenaSettings {
+  double dt = 0.1;
+  double interval = 1.5;                                ///< Seconds per step.
+  int seats = 1;                                        ///< How many of the two act and observe.
+  Control control = Control::kSchedulers;               ///< Of those seats.
+  int team = 0;                                         ///< The player's, or kEitherTeam.
+  PerTeam<int32_t> caps{kStandardArmy, kStandardArmy};  ///< By seat.
+  std::array<int32_t, 2> cap_range{};  ///< Unless zero, both caps are one draw from this instead.
+  double imbalance = 0;                ///< The opponent's cap is off by up to this share.
+  double scatter = 0;                  ///< Opening units are moved by up to this many cells.
+  double shaping = 0;                  ///< The weight of the potential in rewards.
+  double discount = 1;                 ///< The learner's, for shaping.
+  std::vector<Params> opponents{Params{}};  ///< One is drawn for each match.
+
+  void Validate() const;
+  /// The largest cap that a match can draw.
+  int32_t MostUnits() const;
+  void Transfer(Archive& archive);
+};
+
+/// Many matches that step together, one task each: the core of the environments. Calls take a list
+/// of distinct match numbers, and their results follow that list. Actions cover every match.
+class Arena {
+ public:
+  using Picks = std::span<const int64_t>;
+
+  struct Status {
+    int64_t done;
+    int64_t outcome;   ///< For the player: 1 won, -1 lost, otherwise 0.
+    int64_t team;      ///< The player's.
+    int64_t opponent;  ///< Its place in the settings.
+    int64_t unit_ticks;
+  };
+
+  struct UnitViews {
+    Buffer<UnitObservation> observations;  ///< By match, seat and slot.
+    Buffer<ActionMask> masks;
+  };
+
+  Arena(std::shared_ptr<const Battlefield> battlefield, ArenaSettings settings, int64_t count);
+  static Arena FromSnapshot(std::string_view snapshot);
+  std::string Snapshot() const;
+
+  /// Restarts the sequence from which a match's successors are drawn.
+  void Seed(int64_t match, uint64_t seed);
+  /// The parameters with which the player opens, from the next Reset.
+  void SetOpening(Picks picks, const Params& params);
+  void Reset(Picks picks);
+  /// `count` copies of one match. Given a seed, each has its own luck from here on.
+  Arena Branch(int64_t match, int64_t count, std::optional<uint64_t> seed) const;
+
+  // Each plays one interval and gives the player's reward in every match, 0 where not picked. The
+  // opponent's reward is its negative.
+  /// `commands` has a CommandVector by match and seat.
+  std::vector<double> StepCommanders(Picks picks, std::span<const double> commands);
+  /// `actions` has a UnitAction by match, seat and slot. It answers the last ObserveUnits.
+  std::vector<double> StepUnits(Picks picks, std::span<const int64_t> actions);
+
+  // By match and seat.
+  Buffer<float> ObserveArmies(Picks picks) const;
+  Buffer<float> ObservePlanes(Picks picks, int32_t side) const;
+  UnitViews ObserveUnits(Picks picks);
+
+  std::vector<Status> Statuses() const;
+  /// (kPlanes, rows, columns)
+  std::array<size_t, 3> PlaneShape(int32_t side) const;
+  const Battle& battle(int64_t match) const;
+  /// One that can be stepped and profiled by itself.
+  Battle CopyBattle(int64_t match) const;
+  const ArenaSettings& settings() const { return settings_; }
+  size_t size() const { return matches_.size(); }
+  /// Per seat.
+  size_t slots() const { return slots_; }
+
+ private:
+  struct Match {
+    Battle battle;
+    Params opening{};
+    RandomStream draws{};
+    int32_t team = 0;
+    int32_t opponent = 0;
+    std::vector<Targets> targets{};  // By seat and slot; empty unless units are controlled.
+  };
+
+  void RequirePicks(Picks picks) const;
+  void RequireCount(int64_t count) const;
+  void Begin(Match& match) const;
+  std::vector<double> Step(Picks picks, FunctionRef<void(Match&, size_t row, int team)> act);
+  void TransferMatch(Archive& archive, Match& match) const;
+
+  std::shared_ptr<const Battlefield> battlefield_;
+  ArenaSettings settings_;
+  size_t slots_;
+  std::vector<Match> matches_;
+};
+
+}  // namespace agmen::battle

@@ -1,0 +1,69 @@
+"""Named ways to play, and pools of opponents."""
+
+from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
+from pathlib import Path
+from types import MappingProxyType
+
+from agmen._params import Params, ParamsLike
+from agmen._scenario import STRATEGIES, UNIT_TYPES
+
+PoolLike = ParamsLike | Sequence[ParamsLike] | Mapping[str, ParamsLike]
+
+
+def composition(mix: Sequence[float], base: Params | None = None) -> Params:
+    """An AI that recruits this mix of the unit types, whatever the enemy fields."""
+    ideal = {f"ideal_{name}": 20 * n / sum(mix) for name, n in zip(UNIT_TYPES, mix, strict=True)}
+    return (base or Params()).replace(mix_field=0, mix_slope=0, mix_swap=0, **ideal)
+
+
+def _weighted(*weights: float, **others: float) -> Params:
+    named = {f"weight_{name}": weight for name, weight in zip(STRATEGIES, weights, strict=True)}
+    return Params(**named, **others)
+
+
+STYLES: Mapping[str, Params] = MappingProxyType(
+    {
+        "default": Params(),
+        "rush": _weighted(0.5, 3, 0, 1, offensive_factor=0.6, assault_ratio=0.5, assault_abort=0),
+        "turtle": _weighted(3, 0.7, 2, 0.5, garrison=6, db_margin=3, assault_ratio=1.5),
+        "brawler": composition((16, 2, 0, 2)),
+        "ranged": composition((5, 11, 0, 4), Params(stance_ranged=0)),
+        "raider": composition((6, 2, 12, 0), _weighted(1, 2, 0.5, 1)),
+        "siege": composition((9, 2, 0, 9), _weighted(1, 1.5, 0.5, 1.5)),
+    }
+)
+"""Opponents that play in distinct ways, by name."""
+
+
+def one_player(player: object, argument: str) -> Params:
+    """The ``Params`` itself, that of a style's name, or that in a file."""
+    if isinstance(player, Params):
+        return player
+    if not isinstance(player, str | Path):
+        raise ValueError(f"{argument} must be a Params, a style or a file, got {player!r:.60}")
+    if isinstance(player, str) and player in STYLES:
+        return STYLES[player]
+    if not Path(player).exists():
+        close = get_close_matches(str(player), STYLES, n=1)
+        advice = f"did you mean {close[0]!r}?" if close else f"the styles are {', '.join(STYLES)}"
+        raise ValueError(f"{argument} {str(player)!r} is neither a style nor a file; {advice}")
+    return Params.load(player)
+
+
+def named_pool(pool: PoolLike, argument: str) -> dict[str, Params]:
+    """One player, a list of them or a mapping from names, with a distinct name for each."""
+    if isinstance(pool, Mapping) and not isinstance(pool, Params):
+        named = {str(name): one_player(player, argument) for name, player in pool.items()}
+    else:
+        named = {}
+        for number, entry in enumerate(pool if isinstance(pool, list | tuple) else [pool]):
+            player = one_player(entry, argument)
+            styles = (name for name, style in STYLES.items() if style == player)
+            name = Path(entry).stem if isinstance(entry, str | Path) else next(styles, "params")
+            while name in named:
+                name = f"{name} {number}"
+            named[name] = player
+    if not named:
+        raise ValueError(f"{argument} must not be empty")
+    return named

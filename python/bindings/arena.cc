@@ -1,0 +1,110 @@
+#include "agmen/battle/arena.h"
+
+#include <optional>
+#include <vector>
+
+#include "arrays.h"
+
+template <>
+inline constexpr bool agmen::python::kGuarded<agmen::battle::Arena> = true;
+
+namespace agmen::python {
+namespace {
+
+using namespace agmen::battle;
+using Picks = Array<int64_t>;
+
+template <class T>
+std::span<const T> SpanOf(const Array<T>& array) {
+  return {array.data(), static_cast<size_t>(array.size())};
+}
+
+/// Hands records made of one type of number to NumPy, with their fields as the last axis.
+template <class Scalar, class Records>
+py::array_t<Scalar> RecordsToArray(Records records) {
+  constexpr py::ssize_t kFields = sizeof(typename Records::value_type) / sizeof(Scalar);
+  auto* owned = new Records(std::move(records));
+  const py::capsule owner(owned, [](void* vector) { delete static_cast<Records*>(vector); });
+  return py::array_t<Scalar>({std::ssize(*owned), kFields},
+                             reinterpret_cast<const Scalar*>(owned->data()), owner);
+}
+
+Arena MakeArena(const std::shared_ptr<const Battlefield>& field, const PerTeam<int32_t>& caps,
+                double dt, int64_t count, double interval, int seats, int control, int team,
+                const std::array<int32_t, 2>& cap_range, double imbalance, double scatter,
+                double shaping, double discount, const std::vector<ParamVector>& opponents) {
+  ArenaSettings settings{dt,      interval, seats,     static_cast<Control>(control),
+                         team,    caps,     cap_range, imbalance,
+                         scatter, shaping,  discount,  {}};
+  for (const ParamVector& values : opponents) {
+    settings.opponents.push_back(Params::FromVector(values));
+  }
+  return {field, std::move(settings), count};
+}
+
+void BindStepping(py::classh<Arena>& arena) {
+  arena
+      .def("reset",
+           [](Arena& self, const Picks& picks) {
+             WithoutGil(self, [&] { self.Reset(SpanOf(picks)); });
+           })
+      .def("step_commanders",
+           [](Arena& self, const Picks& picks, const ArrayLike& actions) {
+             const Array<double> commands = ToNumbers<double>(actions, "actions");
+             return ToArray(WithoutGil(
+                 self, [&] { return self.StepCommanders(SpanOf(picks), SpanOf(commands)); }));
+           })
+      .def("step_units",
+           [](Arena& self, const Picks& picks, const ArrayLike& actions) {
+             const Array<int64_t> orders = ToNumbers<int64_t>(actions, "actions");
+             return ToArray(
+                 WithoutGil(self, [&] { return self.StepUnits(SpanOf(picks), SpanOf(orders)); }));
+           })
+      .def("observe_armies",
+           [](Arena& self, const Picks& picks) {
+             return ToArray(WithoutGil(self, [&] { return self.ObserveArmies(SpanOf(picks)); }));
+           })
+      .def("observe_planes",
+           [](Arena& self, const Picks& picks, int32_t side) {
+             return ToArray(
+                 WithoutGil(self, [&] { return self.ObservePlanes(SpanOf(picks), side); }));
+           })
+      .def("observe_units", [](Arena& self, const Picks& picks) {
+        auto views = WithoutGil(self, [&] { return self.ObserveUnits(SpanOf(picks)); });
+        return std::pair(RecordsToArray<float>(std::move(views.observations)),
+                         RecordsToArray<int8_t>(std::move(views.masks)));
+      });
+}
+
+void BindArena(py::module_& module) {
+  py::classh<Arena> arena(module, "Arena", "The matches behind an environment.");
+  arena
+      .def(py::init(&MakeArena), "battlefield"_a, "caps"_a, "dt"_a, "count"_a, "interval"_a,
+           "seats"_a, "control"_a, "team"_a, "cap_range"_a, "imbalance"_a, "scatter"_a, "shaping"_a,
+           "discount"_a, "opponents"_a)
+      .def(py::pickle(
+          [](const Arena& self) { return py::bytes(self.Snapshot()); },
+          [](const py::bytes& bytes) { return Arena::FromSnapshot(std::string_view(bytes)); }))
+      .def("__deepcopy__", [](const Arena& self, const py::dict& /*memo*/) { return Arena(self); })
+      .def_property_readonly("slots", &Arena::slots)
+      .def("seed", &Arena::Seed)
+      .def("set_opening",
+           [](Arena& self, const Picks& picks, const ParamVector& values) {
+             self.SetOpening(SpanOf(picks), Params::FromVector(values));
+           })
+      .def("branch", &Arena::Branch)
+      .def("statuses", [](const Arena& self) { return RecordsToArray<int64_t>(self.Statuses()); })
+      .def("plane_shape", &Arena::PlaneShape)
+      .def("battle", &Arena::CopyBattle);
+  BindStepping(arena);
+  module.def("command_of",
+             [](const ParamVector& values) { return CommandOf(Params::FromVector(values)); });
+  module.def("with_command", [](const ParamVector& values, const CommandVector& command) {
+    return WithCommand(Params::FromVector(values), command).ToVector();
+  });
+}
+
+const Binder kBinder(Row::kTraining, BindArena);
+
+}  // namespace
+}  // namespace agmen::python
