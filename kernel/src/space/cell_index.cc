@@ -1,18 +1,9 @@
-// A sample sort. Points are grouped into batches, the batches are dealt into buckets of whole
-// strips, and each bucket is sorted in cache: its batches by strip, then each strip by column.
 #include "agmen/space/cell_index.h"
 
-#include <hwy/cache_control.h>
-
-#include <array>
-#include <bit>
-#include <limits>
 #include <tuple>
 
 #include "agmen/core/error.h"
-#include "agmen/core/parallel.h"
-#include "agmen/core/random.h"
-#include "space/key_sort.h"
+#include "space/index_sort.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "space/cell_index.cc"
@@ -23,6 +14,7 @@ namespace agmen::HWY_NAMESPACE {
 namespace {
 
 constexpr hn::ScalableTag<int64_t> kLongs;
+constexpr size_t kStep = hn::MaxLanes(kDoubles);
 
 HWY_INLINE auto CellsOf(Doubles coordinate, double origin, double size) {
   const Doubles last = hn::Set(kDoubles, CellShape::kLastCell);
@@ -34,7 +26,6 @@ HWY_INLINE auto CellsOf(Doubles coordinate, double origin, double size) {
 }
 
 void FindCells(std::span<const Vec2> points, CellShape shape, int64_t* rows, int64_t* columns) {
-  constexpr size_t kStep = hn::MaxLanes(kDoubles);
   size_t i = 0;
   for (; i + kStep <= points.size(); i += kStep) {
     Doubles x;
@@ -49,6 +40,52 @@ void FindCells(std::span<const Vec2> points, CellShape shape, int64_t* rows, int
   }
 }
 
+size_t FindCuts(std::span<const int64_t> rows, const int32_t* layers, uint16_t* cuts) {
+  const hn::Rebind<int32_t, decltype(kLongs)> halves;
+  const auto changes = [&](size_t i) HWY_ATTR {
+    const auto layer = hn::Xor(hn::LoadU(halves, layers + i), hn::LoadU(halves, layers + i - 1));
+    return hn::Or(hn::Xor(hn::LoadU(kLongs, &rows[i]), hn::LoadU(kLongs, &rows[i - 1])),
+                  hn::PromoteTo(kLongs, layer));
+  };
+  size_t found = 1;
+  cuts[0] = 0;
+  for (size_t begin = 1; begin < rows.size(); begin += 2 * kStep) {
+    const size_t end = std::min(begin + 2 * kStep, rows.size());
+    if (end - begin == 2 * kStep &&
+        hn::AllTrue(kLongs, hn::Or(changes(begin), changes(begin + kStep)) == hn::Zero(kLongs)))
+      continue;
+    for (size_t i = begin; i < end; ++i) {
+      cuts[found] = static_cast<uint16_t>(i);
+      found += static_cast<size_t>(((rows[i] ^ rows[i - 1]) | (layers[i] ^ layers[i - 1])) != 0);
+    }
+  }
+  cuts[found] = static_cast<uint16_t>(rows.size());
+  return found;
+}
+
+PointBox BoundsOf(std::span<const Vec2> points) {
+  Doubles low_x = hn::Set(kDoubles, points[0].x);
+  Doubles low_y = hn::Set(kDoubles, points[0].y);
+  Doubles high_x = low_x;
+  Doubles high_y = low_y;
+  size_t i = 0;
+  for (; i + kStep <= points.size(); i += kStep) {
+    Doubles x;
+    Doubles y;
+    hn::LoadInterleaved2(kDoubles, &points[i].x, x, y);
+    low_x = hn::Min(low_x, x);
+    low_y = hn::Min(low_y, y);
+    high_x = hn::Max(high_x, x);
+    high_y = hn::Max(high_y, y);
+  }
+  PointBox box{
+      {hn::GetLane(hn::MinOfLanes(kDoubles, low_x)), hn::GetLane(hn::MinOfLanes(kDoubles, low_y))},
+      {hn::GetLane(hn::MaxOfLanes(kDoubles, high_x)),
+       hn::GetLane(hn::MaxOfLanes(kDoubles, high_y))}};
+  for (const Vec2 point : points.subspan(i)) box.Add(point);
+  return box;
+}
+
 }  // namespace
 }  // namespace agmen::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -59,252 +96,34 @@ namespace {
 
 HWY_EXPORT(FindCells);
 
-constexpr size_t kBlock = 1024;  // Points whose rows are held at once, and the longest batch.
-constexpr size_t kChunk = 16 * kBlock;
-constexpr size_t kBucketPoints = 4096;
-constexpr size_t kMostBuckets = 256;
-constexpr size_t kSamplesPerBucket = 4;
-constexpr uint32_t kNoLayer = std::numeric_limits<uint32_t>::max();
+HWY_EXPORT(FindCuts);
+HWY_EXPORT(BoundsOf);
 
-// Never falls as (layer, row) rises, which is all that dealing into buckets needs.
-uint64_t CoarseKey(uint32_t layer, int64_t row) {
-  constexpr int64_t kHalf = int64_t{1} << 31;
-  return uint64_t{layer} << 32 | static_cast<uint64_t>(std::clamp(row, -kHalf, kHalf - 1) + kHalf);
+// Whether most points share a row with the next, going by a few of them.
+bool LooksOrdered(std::span<const Vec2> points, const CellShape& shape) {
+  constexpr size_t kProbes = 8;
+  size_t close = 0;
+  for (size_t probe = 0; probe < kProbes; ++probe) {
+    const size_t i = probe * (points.size() - 1) / kProbes;
+    close += static_cast<size_t>(std::abs(points[i + 1].y - points[i].y) < shape.strip_height);
+  }
+  return close > kProbes / 2;
 }
-
-struct Entry {
-  int64_t column;
-  uint32_t point;
-};
 
 }  // namespace
 
-class CellIndex::Builder {
- public:
-  Builder(CellIndex& index, std::span<const Vec2> points, std::span<const int32_t> layers)
-      : index_(index), points_(points), layers_(layers) {}
+void index_sort::FindCells(std::span<const Vec2> points, const CellShape& shape, int64_t* rows,
+                           int64_t* columns) {
+  HWY_DYNAMIC_DISPATCH(FindCells)(points, shape, rows, columns);
+}
 
-  void Run() {
-    if (points_.size() < 2 * kBucketPoints) {
-      buckets_[0] = {};
-      buckets_[1].batch = FindBatches(0, points_.size(), index_.batches_.data());
-    } else {
-      ChooseSplitters();
-      DealBatches();
-    }
-    // Each bucket leaves its counts in the next one's slot, where they add up to that one's start.
-    ParallelTasks(bucket_count_, [&](size_t bucket) { SortBatches(bucket); });
-    for (size_t bucket = 0; bucket < bucket_count_; ++bucket) {
-      buckets_[bucket + 1].place += buckets_[bucket].place;
-      buckets_[bucket + 1].strip += buckets_[bucket].strip;
-    }
-    const size_t strips = buckets_[bucket_count_].strip;
-    if (strips > index_.strips_.capacity()) index_.strips_.reserve(2 * strips);
-    index_.strips_.resize(strips);
-    ParallelTasks(bucket_count_, [&](size_t bucket) { FillStrips(bucket); });
-  }
+size_t index_sort::FindCuts(std::span<const int64_t> rows, const int32_t* layers, uint16_t* cuts) {
+  return HWY_DYNAMIC_DISPATCH(FindCuts)(rows, layers, cuts);
+}
 
- private:
-  struct Scratch {
-    KeySorter<Batch> batch_sorter;
-    KeySorter<Entry> entry_sorter;
-    Buffer<Entry> entries;
-  };
-
-  static Scratch& ThreadScratch() {
-    thread_local Scratch scratch;
-    return scratch;
-  }
-
-  static bool SameStrip(const Batch& a, const Batch& b) {
-    return a.row == b.row && a.layer == b.layer;
-  }
-
-  uint32_t LayerOf(size_t point) const {
-    return layers_.empty() ? 0 : static_cast<uint32_t>(std::max(layers_[point], -1));
-  }
-
-  uint32_t FindBatches(size_t begin, size_t end, Batch* batches) const {
-    Batch* next = batches;
-    std::array<int64_t, kBlock> rows;
-    std::array<uint16_t, kBlock + 1> cuts;
-    for (size_t block = begin; block < end; block += kBlock) {
-      const size_t count = std::min(kBlock, end - block);
-      HWY_DYNAMIC_DISPATCH(FindCells)(points_.subspan(block, count), index_.shape_, rows.data(),
-                                      &index_.input_columns_[block]);
-      const size_t found = FindCuts(block, {rows.data(), count}, cuts.data());
-      for (size_t i = 0; i < found; ++i) {
-        const auto first = static_cast<uint32_t>(block + cuts[i]);
-        const uint32_t layer = LayerOf(first);
-        *next++ = {layer == kNoLayer ? 0 : rows[cuts[i]],
-                   static_cast<uint16_t>(cuts[i + 1] - cuts[i]), layer, first};
-      }
-    }
-    return static_cast<uint32_t>(next - batches);
-  }
-
-  // Lists where each batch of a block starts, and then the block's end.
-  size_t FindCuts(size_t block, std::span<const int64_t> rows, uint16_t* cuts) const {
-    static constexpr std::array<int32_t, kBlock> kOneLayer{};
-    const int32_t* layers = layers_.empty() ? kOneLayer.data() : &layers_[block];
-    size_t found = 1;
-    cuts[0] = 0;
-    for (size_t i = 1; i < rows.size(); ++i) {
-      cuts[found] = static_cast<uint16_t>(i);
-      found += static_cast<size_t>(((rows[i] ^ rows[i - 1]) | (layers[i] ^ layers[i - 1])) != 0);
-    }
-    cuts[found] = static_cast<uint16_t>(rows.size());
-    return found;
-  }
-
-  void ChooseSplitters() {
-    bucket_count_ = std::min(kMostBuckets, std::bit_floor(points_.size() / kBucketPoints));
-    std::array<uint64_t, kMostBuckets * kSamplesPerBucket> room;
-    const std::span samples(room.data(), bucket_count_ * kSamplesPerBucket);
-    const size_t stride = points_.size() / samples.size();
-    for (size_t i = 0; i < samples.size(); ++i) {
-      const size_t point = i * stride + ToIndex(MixBits(i), static_cast<uint32_t>(stride));
-      const uint32_t layer = LayerOf(point);
-      samples[i] = CoarseKey(layer, layer == kNoLayer ? 0 : index_.shape_.RowOf(points_[point].y));
-    }
-    std::ranges::sort(samples);
-    for (size_t i = 0; i < bucket_count_; ++i) splitters_[i] = samples[i * kSamplesPerBucket];
-  }
-
-  // Binary searches without branches, several at once to hide the latency of each.
-  void FindBuckets(std::span<const Batch> batches, uint8_t* buckets) const {
-    constexpr size_t kAtOnce = 6;
-    for (size_t begin = 0; begin < batches.size(); begin += kAtOnce) {
-      std::array<uint64_t, kAtOnce> keys;
-      std::array<size_t, kAtOnce> found{};
-      for (size_t i = 0; i < kAtOnce; ++i) {
-        const Batch& batch = batches[std::min(begin + i, batches.size() - 1)];
-        keys[i] = CoarseKey(batch.layer, batch.row);
-      }
-      for (size_t step = bucket_count_ / 2; step > 0; step /= 2) {
-        for (size_t i = 0; i < kAtOnce; ++i) {
-          found[i] += step & -static_cast<size_t>(splitters_[found[i] + step] < keys[i]);
-        }
-      }
-      for (size_t i = 0; i < std::min(kAtOnce, batches.size() - begin); ++i) {
-        buckets[begin + i] = static_cast<uint8_t>(found[i]);
-      }
-    }
-  }
-
-  void DealBatches() {
-    const size_t chunks = ChunkCount(points_.size(), kChunk);
-    Batch* const found = Room(index_.input_batches_, points_.size()).data();
-    uint8_t* const buckets = Room(index_.bucket_of_batch_, points_.size()).data();
-    const std::span<uint32_t> counts = Room(index_.chunk_batches_, chunks);
-    const std::span<uint32_t> cursors = Room(index_.chunk_cursors_, chunks * bucket_count_);
-    const auto cursors_of = [&](size_t chunk) {
-      return cursors.subspan(chunk * bucket_count_, bucket_count_);
-    };
-
-    ParallelFor(points_.size(), kChunk, [&](size_t begin, size_t end) {
-      const uint32_t count = counts[begin / kChunk] = FindBatches(begin, end, found + begin);
-      FindBuckets({found + begin, count}, buckets + begin);
-      const std::span<uint32_t> sizes = cursors_of(begin / kChunk);
-      std::ranges::fill(sizes, 0);
-      for (size_t i = begin; i < begin + count; ++i) ++sizes[buckets[i]];
-    });
-    uint32_t total = 0;
-    buckets_[0] = {};
-    for (size_t bucket = 0; bucket < bucket_count_; ++bucket) {
-      for (size_t chunk = 0; chunk < chunks; ++chunk)
-        total += std::exchange(cursors_of(chunk)[bucket], total);
-      buckets_[bucket + 1].batch = total;
-    }
-    ParallelFor(points_.size(), kChunk, [&](size_t begin, size_t /*end*/) {
-      const std::span<uint32_t> next = cursors_of(begin / kChunk);
-      Batch* const dealt = index_.batches_.data();
-      const size_t end = begin + counts[begin / kChunk];
-      for (size_t i = begin; i < end; ++i) dealt[next[buckets[i]]++] = found[i];
-    });
-  }
-
-  std::span<Batch> BatchesOf(size_t bucket) const {
-    return {index_.batches_.data() + buckets_[bucket].batch,
-            buckets_[bucket + 1].batch - buckets_[bucket].batch};
-  }
-
-  void SortBatches(size_t bucket) {
-    KeySorter<Batch>& sorter = ThreadScratch().batch_sorter;
-    const std::span<Batch> batches = BatchesOf(bucket);
-    sorter.Sort(batches, [](const Batch& batch) -> int64_t { return batch.row; });
-    if (!layers_.empty())
-      sorter.Sort(batches, [](const Batch& batch) -> int64_t { return batch.layer; });
-    uint32_t places = 0;
-    uint32_t strips = 0;
-    Batch previous{0, 0, kNoLayer, 0};
-    for (const Batch& batch : batches) {
-      places += batch.count;
-      strips += static_cast<uint32_t>(!SameStrip(batch, previous) && batch.layer != kNoLayer);
-      previous = batch;
-    }
-    buckets_[bucket + 1].place = places;
-    buckets_[bucket + 1].strip = strips;
-  }
-
-  void FillStrips(size_t bucket) {
-    Scratch& scratch = ThreadScratch();
-    const std::span<const Batch> batches = BatchesOf(bucket);
-    const int64_t* const columns = index_.input_columns_.data();
-    uint32_t place = buckets_[bucket].place;
-    Entry* const entries = Room(scratch.entries, buckets_[bucket + 1].place - place).data();
-    Strip* strip = index_.strips_.data() + buckets_[bucket].strip;
-    for (size_t next = 0; next < batches.size();) {
-      const Batch first = batches[next];
-      uint32_t count = 0;
-      int64_t low = columns[first.begin];
-      int64_t high = low;
-      for (; next < batches.size() && SameStrip(batches[next], first); ++next) {
-        hwy::Prefetch(columns + batches[std::min(next + 24, batches.size() - 1)].begin);
-        const uint32_t end = batches[next].begin + batches[next].count;
-        for (uint32_t point = batches[next].begin; point < end; ++point) {
-          low = std::min(low, columns[point]);
-          high = std::max(high, columns[point]);
-          entries[count++] = {columns[point], point};
-        }
-      }
-      if (first.layer == kNoLayer) return Place({entries, count}, place);
-      PlaceByColumn(scratch.entry_sorter, {entries, count}, low, high, place);
-      *strip++ = {first.row, static_cast<int32_t>(first.layer), place, place + count};
-      place += count;
-    }
-  }
-
-  void Place(std::span<const Entry> entries, uint32_t place) {
-    for (const Entry& entry : entries) {
-      index_.order_[place] = entry.point;
-      index_.columns_[place++] = entry.column;
-    }
-  }
-
-  void PlaceByColumn(KeySorter<Entry>& sorter, std::span<Entry> entries, int64_t low, int64_t high,
-                     uint32_t place) {
-    const auto column_of = [](const Entry& entry) { return entry.column; };
-    if (entries.size() <= KeySorter<Entry>::kFewItems ||
-        !KeySorter<Entry>::SpreadSorts(entries.size(), low, high)) {
-      sorter.Sort(entries, column_of);
-      return Place(entries, place);
-    }
-    uint32_t* const order = &index_.order_[place];
-    int64_t* const columns = &index_.columns_[place];
-    sorter.Spread(entries, column_of, low, high, [=](size_t offset, Entry entry) {
-      order[offset] = entry.point;
-      columns[offset] = entry.column;
-    });
-  }
-
-  CellIndex& index_;
-  std::span<const Vec2> points_;
-  std::span<const int32_t> layers_;
-  size_t bucket_count_ = 1;
-  std::array<uint64_t, kMostBuckets> splitters_;  // Each bucket's keys are above its splitter.
-  std::array<Bucket, kMostBuckets + 1> buckets_;
-};
+PointBox index_sort::BoundsOf(std::span<const Vec2> points) {
+  return HWY_DYNAMIC_DISPATCH(BoundsOf)(points);
+}
 
 void CellIndex::Build(std::span<const Vec2> points, const CellShape& shape,
                       std::span<const int32_t> layers) {
@@ -318,8 +137,8 @@ void CellIndex::Build(std::span<const Vec2> points, const CellShape& shape,
   order_.resize(points.size());
   columns_.resize(points.size());
   Room(input_columns_, points.size());
-  Room(batches_, points.size());
-  Builder(*this, points, layers).Run();
+  const bool shuffled = layers.empty() && points.size() > 1 && !LooksOrdered(points, shape);
+  if (!shuffled || !SortByRows(points)) SortByBatches(points, layers);
 }
 
 size_t CellIndex::StripAt(size_t place) const {

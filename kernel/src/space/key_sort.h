@@ -20,6 +20,9 @@ std::span<T> Room(Buffer<T>& scratch, size_t count) {
   return {scratch.data(), count};
 }
 
+/// Replaces each count by the sum of those before it.
+void StartsFromCounts(std::span<uint32_t> counts);
+
 /// A stable sort by an integer key, linear in the items for any spread of keys: a counting sort on
 /// the keys' leading bits, repeated within each crowded bin.
 template <class Item>
@@ -39,8 +42,14 @@ class KeySorter {
     if (low == high) return;
     const std::span<Item> copy = Room(copy_, items.size());
     std::ranges::copy(items, copy.begin());
+    const auto range = static_cast<uint64_t>(high - low);
     const int shift =
-        Spread(copy, key, low, high, [&](size_t place, const Item& item) { items[place] = item; });
+        SpreadSorts(items.size(), low, high)
+            ? 0
+            : static_cast<int>(std::bit_width(range / std::min(items.size(), kCachedBins)));
+    Spread(
+        copy, [&, low, shift](const Item& item) { return (key(item) - low) >> shift; },
+        (range >> shift) + 1, [items](size_t place, const Item& item) { items[place] = item; });
     if (shift > 0) SortWithinBins(items, key, low, shift);
   }
 
@@ -49,23 +58,16 @@ class KeySorter {
     return static_cast<uint64_t>(high - low) < MostBins(count);
   }
 
-  /// One counting pass, which calls `put(place, item)`. Returns how many low bits it ignored.
-  template <class Key, class Put>
-  int Spread(std::span<const Item> items, const Key& key, int64_t low, int64_t high,
-             const Put& put) {
-    const auto range = static_cast<uint64_t>(high - low);
-    const int shift =
-        range < MostBins(items.size())
-            ? 0
-            : static_cast<int>(std::bit_width(range / std::min(items.size(), kCachedBins)));
-    const std::span<uint32_t> starts = Room(starts_, (range >> shift) + 1);
+  /// One counting pass, which calls `put(place, item)`.
+  template <class Bin, class Put>
+  void Spread(std::span<const Item> items, Bin bin, size_t bins, Put put) {
+    const std::span<uint32_t> starts = Room(starts_, bins);
     std::ranges::fill(starts, 0);
-    for (const Item& item : items) ++starts[(key(item) - low) >> shift];
-    uint32_t total = 0;
 #pragma GCC unroll 4
-    for (uint32_t& start : starts) total += std::exchange(start, total);
-    for (const Item& item : items) put(starts[(key(item) - low) >> shift]++, item);
-    return shift;
+    for (const Item& item : items) ++starts[bin(item)];
+    StartsFromCounts(starts);
+#pragma GCC unroll 4
+    for (const Item& item : items) put(starts[bin(item)]++, item);
   }
 
  private:

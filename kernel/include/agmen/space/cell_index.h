@@ -80,7 +80,12 @@ class CellIndex {
     uint32_t place;
     uint32_t strip;
   };
-  class Builder;
+  class BatchSort;
+  class RowSort;
+
+  void SortByBatches(std::span<const Vec2> points, std::span<const int32_t> layers);
+  /// False, with nothing done, if the points span too many rows.
+  bool SortByRows(std::span<const Vec2> points);
 
   CellShape shape_{};
   Buffer<uint32_t> order_;
