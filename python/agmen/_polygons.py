@@ -1,10 +1,13 @@
 """Walkable areas as Shapely polygons."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import shapely
 from numpy.typing import NDArray
+
+from agmen import _core
 
 
 def to_area(source: Any) -> Any:
@@ -28,21 +31,25 @@ def to_area(source: Any) -> Any:
     return shapely.union_all(parts)
 
 
-def wall_ends(area: Any) -> NDArray[np.float64]:
-    """The two ends of each wall in turn, with the area on the left."""
-    ends = [np.empty((0, 2))]
+def rings(area: Any) -> Iterator[NDArray[np.float64]]:
+    """The corners of each outline, the first one repeated at the end, with the area on the left."""
     for part in shapely.get_parts(shapely.simplify(area, 0)):
         if not part.is_empty:
-            for ring in shapely.get_rings(shapely.geometry.polygon.orient(part)):
-                ends.append(np.repeat(shapely.get_coordinates(ring), 2, axis=0)[1:-1])
-    return np.concatenate(ends)
+            outlines = shapely.get_rings(shapely.geometry.polygon.orient(part))
+            yield from map(shapely.get_coordinates, outlines)
 
 
-def enclosed_area(walls: NDArray[np.float64]) -> Any:
-    """The area on the left of closed rings of (n, 2, 2) walls."""
-    if len(walls) == 0:
-        return shapely.Polygon()
-    return shapely.build_area(shapely.node(shapely.multilinestrings(shapely.linestrings(walls))))
+def wall_ends(area: Any) -> NDArray[np.float64]:
+    """The two ends of each wall in turn."""
+    return np.vstack([np.empty((0, 2)), *(ring.repeat(2, axis=0)[1:-1] for ring in rings(area))])
+
+
+def walkable_area(terrain: _core.Terrain) -> Any:
+    """Of the faces that a terrain's walls enclose, those that can be walked on."""
+    pieces = shapely.node(shapely.multilinestrings(shapely.linestrings(terrain.walls)))
+    faces = shapely.get_parts(shapely.polygonize([pieces]))
+    faces = faces[terrain.contains(shapely.get_coordinates(shapely.point_on_surface(faces)))]
+    return faces[0] if len(faces) == 1 else shapely.MultiPolygon(list(faces))
 
 
 def covered_cells(

@@ -101,7 +101,7 @@ class Terrain(_core.Terrain, Drawable):
         """The walkable area as WKT polygons, in metres."""
         from agmen import _polygons
 
-        return str(_polygons.enclosed_area(self.walls).wkt)
+        return str(_polygons.walkable_area(self).wkt)
 
     def free_points(
         self, count: int, seed: int = 0, *, radius: float = 0.25, within: Any = None
@@ -220,7 +220,7 @@ class Terrain(_core.Terrain, Drawable):
 
         from agmen import _polygons
 
-        area = _polygons.enclosed_area(self.walls)
+        area = _polygons.walkable_area(self)
         if _is_area(where) and np.ndim(cost) == 0:
             patch = _polygons.to_area(where)
             area = area - patch if np.equal(cost, np.inf) else area | patch

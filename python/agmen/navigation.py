@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import math
 import operator
 from collections.abc import Iterator
@@ -41,11 +40,9 @@ class Drawable:
         return canvas.pixels
 
     def _repr_png_(self) -> bytes:
-        from PIL import Image
+        from agmen._pictures import png_bytes
 
-        file = io.BytesIO()
-        Image.fromarray(self.render(640)).save(file, "PNG")
-        return file.getvalue()
+        return png_bytes(self.render(640))
 
 
 @dataclass(eq=False)

@@ -36,6 +36,26 @@ int32_t EvenReach(const GridGraph& graph, int32_t center) {
   return reach;
 }
 
+/// For a closed cell beside open ones, the step to the most advanced of them, so that a body
+/// pressed to a wall keeps going. Much lower times are on the far side of a gap too narrow to pass.
+int OnwardEscape(const BodyGrid& body, const double* time, int32_t cell) {
+  constexpr double kSameSide = 3.5;  // Cells.
+  int best = body.Escape(cell);
+  if (best == BodyGrid::kNoEscape) return best;
+  const GridGraph& graph = body.graph();
+  const int32_t nearest = cell + graph.offset(best);
+  if (time[nearest] == kUnreachable) return best;
+  const double floor = time[nearest] - kSameSide * graph.cost()[nearest] / graph.min_cost();
+  const Vec2 center = graph.frame().Center(cell);
+  for (int step = 0; step < 8; ++step) {
+    const int32_t next = graph.frame().CellAt(
+        center + Vec2{1.0 * kStepX[step], 1.0 * kStepY[step]} * graph.frame().cell_size);
+    if (next >= 0 && time[next] > floor && time[next] < time[cell + graph.offset(best)])
+      best = step;
+  }
+  return best;
+}
+
 }  // namespace
 
 const std::array<Vec2f, 256> GoalField::kHeadings = [] {
@@ -53,7 +73,7 @@ const std::array<Vec2f, 256> GoalField::kHeadings = [] {
 // Every direction leads into neighbours with lower times, so following them cannot loop.
 inline uint8_t GoalField::CodeAt(const BodyGrid& body, const double* time, int32_t cell) {
   const GridGraph& graph = body.graph();
-  if (time[cell] == kUnreachable) return body.Escape(cell);
+  if (time[cell] == kUnreachable) return OnwardEscape(body, time, cell);
   static_assert(BodyGrid::kNoEscape == kStraight);
   std::array<double, 4> drop{};
   for (int step = 0; step < 4; ++step) {

@@ -10,6 +10,9 @@ namespace {
 constexpr double kTouching = 0.998;
 /// In radii: how far from a corner a route passes where there is room.
 constexpr double kCornerClearance = 1.2;
+constexpr double kTight = 1.01;
+/// In radii: two legs any shorter would be lengthened too much by that clearance.
+constexpr double kShortTurn = 15;
 
 /// Walks the cells that a line crosses.
 double LineCost(const Terrain& terrain, Vec2 from, Vec2 to) {
@@ -97,15 +100,21 @@ Vec2 Smoother::RoundCorner(Vec2 before, Vec2 point, Vec2 after) {
   const Vec2 in = Normalized(point - before);
   const Vec2 out = Normalized(after - point);
   const Vec2 outward = Normalized(in - out);
+  const double length = Distance(before, point) + Distance(point, after);
   const double mitre = 1 / std::max(Length(in + out) / 2, 0.7);
   std::array<Walls::Contact, 4> contacts{};
   const size_t count = sight_.walls().Nearest(point, contacts);
   for (const Walls::Contact& contact : std::span(contacts).first(count)) {
     if (Dot(ToDouble(contact.away), outward) < 0.3) continue;
     const Vec2 corner = point - ToDouble(contact.away) * contact.distance;
-    for (const double clearance : {kCornerClearance, 1.01}) {
+    for (const double clearance :
+         {length > kShortTurn * radius_ ? kCornerClearance : kTight, kTight}) {
       const Vec2 moved = corner + outward * (radius_ * clearance * mitre);
-      if (IsClear(before, moved) && IsClear(moved, after) &&
+      const bool same_turn = Cross(moved - before, after - moved) * Cross(in, out) > 0 &&
+                             Dot(moved - before, in) > 0 && Dot(after - moved, out) > 0;
+      const double added = Distance(before, moved) + Distance(moved, after) - length;
+      if (same_turn && added < std::min(radius_ / 2, length / 50) && IsClear(before, moved) &&
+          IsClear(moved, after) &&
           (uniform_ || Cost({before, moved, after}) <= Cost({before, point, after}) * 1.01)) {
         return moved;
       }

@@ -27,11 +27,14 @@ SubgoalGraph::SubgoalGraph(const GridGraph& grid, const Regions& regions)
   if (count > std::max<size_t>(1 << 17, frame.cell_count() / 16)) return;
 
   row_stops_ = BlockedCells(grid);
+  lines_ = BitGrid(std::max(frame.width, frame.height), 2);
   spots_.reserve(count);
   rates_.reserve(count);
   for (int32_t y = 0; y < frame.height; ++y) {
     subgoals_.ForEachInRow(y, [&](int32_t x) {
       row_stops_.Set(x, y);
+      lines_.Set(x, 0);
+      lines_.Set(y, 1);
       spots_.push_back({x, y});
       rates_.push_back(grid.cost()[CellOf({x, y})]);
     });
@@ -56,9 +59,18 @@ inline int32_t SubgoalGraph::FreeRun(Spot from, int step, int32_t limit) const {
   }
 }
 
+/// How many rows or columns without a subgoal follow in a straight step's direction.
+inline int32_t SubgoalGraph::BareLines(Spot from, int step) const {
+  const int32_t at = step % 2 == 0 ? from.x : from.y;
+  const int32_t size = step % 2 == 0 ? grid_.frame().width : grid_.frame().height;
+  return step < 2 ? lines_.ClearRun(at, step % 2, 1, size - 1 - at)
+                  : lines_.ClearRun(at, step % 2, -1, at);
+}
+
 /// Appends each subgoal to which every shortest walk over open ground is free of walls and other
 /// subgoals. Walks each diagonal, casting straight rays that never outreach the previous ones.
-/// Returns the diagonal steps taken.
+/// Only lines with subgoals need a ray, since a wall in the way has one off its corner. Returns
+/// the work done.
 uint32_t SubgoalGraph::FindLinks(Spot from, std::vector<int32_t>& nodes) const {
   const GridFrame& frame = grid_.frame();
   const auto add_if_subgoal = [&](Spot spot) {
@@ -81,17 +93,29 @@ uint32_t SubgoalGraph::FindLinks(Spot from, std::vector<int32_t>& nodes) const {
   for (int step = 0; step < 4; ++step) runs[step] = cast(from, step, kMaxGridCells);
 #pragma GCC unroll 4
   for (int step = 0; step < 4; ++step) {
-    const int other = (step + 1) % 4;
-    int32_t run = runs[step];
-    int32_t other_run = runs[other];
-    for (Spot spot = from; (grid_.moves()[CellOf(spot)] & 16 << step) != 0; ++steps) {
-      spot = Moved(spot, 4 + step, 1);
-      if (add_if_subgoal(spot)) break;
-      run = cast(spot, step, run);
-      other_run = cast(spot, other, other_run);
+    const int along_x = step % 2 == 0 ? step : (step + 1) % 4;
+    const int along_y = step % 2 == 1 ? step : (step + 1) % 4;
+    const uint8_t* const moves = &grid_.moves()[CellOf(from)];
+    const ptrdiff_t offset = grid_.offset(4 + step);
+    int32_t length = 0;
+    for (int32_t run = runs[along_x];;) {
+      const int32_t next = length + 1 + BareLines(Moved(from, 4 + step, length), along_y);
+      while (length < next && (moves[length * offset] & 16 << step) != 0) ++length;
+      if (length < next) break;
+      if (add_if_subgoal(Moved(from, 4 + step, length))) {
+        --length;
+        break;
+      }
+      run = cast(Moved(from, 4 + step, length), along_x, run);
     }
+    for (int32_t run = runs[along_y], done = 0; run > 0;) {
+      done += 1 + BareLines(Moved(from, 4 + step, done), along_x);
+      if (done > length) break;
+      run = cast(Moved(from, 4 + step, done), along_y, run);
+    }
+    steps += length;
   }
-  return steps;
+  return steps / 2;
 }
 
 /// The nodes by which routes from or to a cell join the graph.

@@ -46,6 +46,7 @@ class SubgoalGraph {
  private:
   int32_t CellOf(Spot spot) const { return spot.y * grid_.frame().width + spot.x; }
   int32_t FreeRun(Spot from, int step, int32_t limit) const;
+  int32_t BareLines(Spot from, int step) const;
   uint32_t FindLinks(Spot from, std::vector<int32_t>& nodes) const;
   uint32_t Attach(Spot spot, std::vector<int32_t>& nodes) const;
   bool IsDirect(Spot from, Spot to) const;
@@ -58,6 +59,7 @@ class SubgoalGraph {
   BitGrid subgoals_;
   BitGrid row_stops_;  ///< Subgoals and blocked cells.
   BitGrid column_stops_;
+  BitGrid lines_;  ///< Row 0 marks each x that has a subgoal, and row 1 each y.
   std::vector<Spot> spots_;
   std::vector<float> rates_;
   std::vector<uint32_t> link_begin_;
