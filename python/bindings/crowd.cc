@@ -196,10 +196,11 @@ void BindCrowd(py::module_& module) {
       },
       "ids"_a, "frame"_a, "positions"_a);
   CrowdClass type = BindSimulation<Crowd>(module, "Crowd", "The native part of agmen.Crowd.");
-  type.def(py::init([](std::vector<std::optional<std::shared_ptr<SharedTerrain>>> terrains,
+  type.def(py::init([](const std::vector<std::optional<std::shared_ptr<SharedTerrain>>>& terrains,
                        const AvoidanceModel& model, double dt, uint64_t seed, float slow_radius) {
              std::vector<std::shared_ptr<SharedTerrain>> locations;
-             for (auto& terrain : terrains) locations.push_back(terrain.value_or(nullptr));
+             locations.reserve(terrains.size());
+             for (const auto& terrain : terrains) locations.push_back(terrain.value_or(nullptr));
              return WithoutGil(
                  [&] { return Crowd(std::move(locations), {model, dt, seed, slow_radius}); });
            }),

@@ -13,7 +13,7 @@ inline constexpr int kMaxNeighbors = 20;
 /// How agents keep clear of each other. Lengths are metres and times seconds.
 struct AvoidanceModel {
   Avoidance kind = Avoidance::kPedestrian;
-  float radius = 0.16F;     ///< Of agents added without one.
+  float radius = 0.155F;    ///< Of agents added without one.
   float max_speed = 1.34F;  ///< Likewise.
   /// Each agent heeds its nearest `max_neighbors` within this distance, centre to centre. It grows
   /// to three times the largest radius where that is more.
@@ -22,20 +22,20 @@ struct AvoidanceModel {
   float time_horizon = 2;  ///< How far ahead collisions with others are foreseen.
 
   // The pedestrian model only.
-  float time_gap = 0.85F;   ///< Speed is the free distance ahead over this.
-  float lane_width = 1.2F;  ///< Who counts as ahead, sideways, in sums of two radii.
-  float squeeze =
-      0.03F;  ///< Extra room counted past someone well to the side, for turned shoulders.
-  float repulsion = 1.5F;        ///< Turning away from a touching neighbour; the goal pulls with 1.
-  float repulsion_range = 0.4F;  ///< The gap at which that ends.
-  float rear_weight = 0.3F;      ///< The share of it that someone directly behind gets.
-  float anticipation = 0.8F;     ///< Sidestepping a foreseen collision, on the same scale.
+  float time_gap = 0.9F;     ///< Speed is the free distance ahead over this.
+  float lane_width = 0.95F;  ///< Who counts as ahead, sideways, in sums of two radii.
+  /// Extra room counted past someone well to the side, for turned shoulders.
+  float squeeze = 0.09F;
+  float repulsion = 2.5F;  ///< Turning away from a touching neighbour; the goal pulls with 1.
+  float repulsion_range = 0.38F;  ///< The gap at which that ends.
+  float rear_weight = 0.15F;      ///< The share of it that someone directly behind gets.
+  float anticipation = 0.7F;      ///< Sidestepping a foreseen collision, on the same scale.
   /// Oncoming people pass on the right unless they would miss by this many sums of radii on the
   /// left.
-  float keep_right = 0.3F;
-  float wall_repulsion = 0.3F;
-  float wall_range = 0.15F;
-  float reaction_time = 0.15F;  ///< Among others, velocity changes over this time.
+  float keep_right = 0.55F;
+  float wall_repulsion = 0.7F;
+  float wall_range = 0.22F;
+  float reaction_time = 0.08F;  ///< Among others, velocity changes over this time.
 
   /// Fitted to measured speeds and flows.
   static AvoidanceModel Pedestrian() { return {}; }
