@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, Literal, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from agmen import _core
 from agmen._checks import choice, whole_number
@@ -54,6 +54,15 @@ class Battle(_core.Battle, Simulation):
         """Change a team's AI from the next tick on."""
         self._set_params(_team(team), native_params(params, "params"))
 
+    def set_units(
+        self, team: int, positions: ArrayLike, types: ArrayLike, hp: ArrayLike = 0
+    ) -> None:
+        """Replace a team's units, to set up a position. They get orders at the next allocation.
+
+        ``types`` and ``hp`` are one value or one each; an ``hp`` of 0 means full health.
+        """
+        self._set_units(_team(team), positions, types, hp)
+
     def run(self) -> int | None:
         """Play to the end, and return the winning team, or None for a draw."""
         self.step(2**62)
@@ -77,12 +86,19 @@ class Battle(_core.Battle, Simulation):
         return cluster(self.positions[self.teams == team], eps=link)
 
     def render(
-        self, size: int = 900, influence: bool = True, clusters: bool = True
+        self,
+        size: int = 900,
+        influence: bool = True,
+        clusters: bool = True,
+        view: tuple[float, float, float, float] | None = None,
     ) -> NDArray[np.uint8]:
-        """An RGB array ``size`` pixels long, with team 0 in blue and team 1 in red."""
+        """An RGB array ``size`` pixels long, with team 0 in blue and team 1 in red.
+
+        ``view`` is the (min x, min y, max x, max y) to show, in cells; by default the whole map.
+        """
         from agmen._battle_picture import draw_battle
 
-        return draw_battle(self, size, influence, clusters)
+        return draw_battle(self, size, influence, clusters, view)
 
     @classmethod
     def _copy_of(cls, native: _core.Battle) -> Self:
@@ -104,12 +120,8 @@ class Battle(_core.Battle, Simulation):
 
 def native_seed(seed: object) -> int:
     """``seed`` as the 64 bits that native code takes."""
-    if not isinstance(seed, int | np.integer) or not 0 <= seed < 2**64:
-        raise ValueError(f"seed must be a whole number from 0 to 2**64 - 1, got {seed!r:.60}")
-    return int(seed)
+    return whole_number(seed, "seed", 0, 2**64 - 1)
 
 
 def _team(team: object) -> int:
-    if whole_number(team, "team") not in (0, 1):
-        raise ValueError(f"team must be 0 or 1, got {team}")
-    return int(team == 1)
+    return whole_number(team, "team", 0, 1)

@@ -35,16 +35,18 @@ def draw_scenario(scenario: Scenario, size: int) -> NDArray[np.uint8]:
     return canvas.pixels
 
 
-def draw_battle(battle: "Battle", size: int, influence: bool, clusters: bool) -> NDArray[np.uint8]:
+def draw_battle(
+    battle: "Battle", size: int, influence: bool, clusters: bool, view: Bounds | None
+) -> NDArray[np.uint8]:
     """Units over the map, with who holds which ground and a ring round the larger clusters."""
     settings = battle.scenario.to_dict()
-    canvas, _ = _ground(settings, battle.cell_size, size)
+    canvas, _ = _ground(settings, battle.cell_size, size, view)
     if influence:
-        cell = max(int(1 / canvas.scale), 1)
-        lead = battle.influence(0, cell_size=cell) - battle.influence(1, cell_size=cell)
-        covered = (0, 0, lead.shape[1] * cell, lead.shape[0] * cell)
-        canvas.heat(lead, BLUE, covered, 1, 0.3)
-        canvas.heat(-lead, RED, covered, 1, 0.3)
+        cell = min(max(int(1 / canvas.scale), 1), 16)
+        for team in (0, 1):
+            grid = battle.influence(team, cell_size=cell)
+            covered = (0, 0, grid.shape[1] * cell, grid.shape[0] * cell)
+            canvas.heat(grid, _TEAMS[team], covered, 1, 0.26)
     _landmarks(canvas, settings, battle.cell_size)
     positions, teams = battle.positions, battle.teams
     if clusters:
@@ -63,10 +65,12 @@ def draw_battle(battle: "Battle", size: int, influence: bool, clusters: bool) ->
     return canvas.pixels
 
 
-def _ground(settings: dict[str, Any], cell_size: float, size: int) -> tuple[Canvas, Bounds]:
+def _ground(
+    settings: dict[str, Any], cell_size: float, size: int, view: Bounds | None = None
+) -> tuple[Canvas, Bounds]:
     height, width = settings["map"].shape
     bounds = (0, 0, width * cell_size, height * cell_size)
-    canvas = Canvas(bounds, size)
+    canvas = Canvas(bounds if view is None else view, size)
     canvas.image(_GROUND[settings["map"]], bounds)
     return canvas, bounds
 

@@ -1,9 +1,8 @@
 """Whole matches, played natively on all cores."""
 
-from collections.abc import Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass, fields
-from typing import Any, Self, overload
+from dataclasses import dataclass
+from typing import Any, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,12 +34,6 @@ class Score:
     """The player's units by type, the opening army included."""
     assigned: NDArray[np.int64]
     """The player's quotas by strategy, summed over its allocations."""
-
-    @classmethod
-    def join(cls, scores: Sequence[Self]) -> Self:
-        """The score of all these matches, in order."""
-        names = (field.name for field in fields(cls))
-        return cls(*(np.concatenate([getattr(score, name) for score in scores]) for name in names))
 
     @property
     def matches(self) -> int:

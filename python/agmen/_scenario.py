@@ -103,9 +103,9 @@ class Scenario:
         return scenario
 
     def _repr_png_(self) -> bytes:
-        from PIL import Image
+        from agmen._pictures import png_bytes
 
-        return Image.fromarray(self.render())._repr_png_() or b""
+        return png_bytes(self.render())
 
     def __getstate__(self) -> dict[str, Any]:
         return self._battlefield.describe()
@@ -173,7 +173,7 @@ def _prepare(base: dict[str, Any], settings: dict[str, Any]) -> _core.Battlefiel
     given = checked(settings, Settings).model_dump(exclude_none=True, exclude={"map", "halves"})
     legend = given.pop("legend", None)
     if settings.get("map") is not None:
-        if "teams" not in given:
+        if not all("base" in team for team in given.get("teams", [{}])):
             raise ValueError("a map needs its two bases")
         ground = read_ground(settings["map"], legend)
         derived = _core.derive_scenario(ground, *(team["base"] for team in given["teams"]))

@@ -24,7 +24,7 @@ Point = tuple[float, float]
 
 
 class Team(Table):
-    base: Point
+    base: Point | None = None
     recruit: Point | None = None
     front: Point | None = None
     cap: Whole | None = None

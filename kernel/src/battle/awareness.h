@@ -8,6 +8,10 @@
 namespace agmen::battle {
 
 struct ThreatLevels {
+  float Toll(int32_t x, int32_t y, float low_toll, float high_toll) const {
+    return !low.Contains(x, y) ? 0 : high.Contains(x, y) ? high_toll : low_toll;
+  }
+
   Contour low;   ///< Above 0.25.
   Contour high;  ///< Above 0.5.
 };

@@ -7,6 +7,7 @@
 #include "agmen/core/error.h"
 #include "agmen/core/interrupt.h"
 #include "agmen/core/parallel.h"
+#include "battle/numbers.h"
 
 namespace agmen::battle {
 namespace {
@@ -41,6 +42,42 @@ std::vector<int32_t> GoalCells(const Chart::Ways& ways, Vec2 place, double radiu
     }
   }
   return cells;
+}
+
+// The rings of open cells round each cell, by a sweep down the map and one back up.
+std::vector<uint8_t> Clearances(const Chart::Outline& outline) {
+  const int32_t width = outline.frame.width;
+  const int32_t height = outline.frame.height;
+  std::vector<uint8_t> steps(outline.ground.size());  // To the nearest blocked cell.
+  std::ranges::transform(outline.ground, steps.begin(),
+                         [](Ground ground) { return ground < kOpenGrounds ? 254 : 0; });
+  const auto at = [&](int32_t x, int32_t y) -> int {
+    return x >= 0 && x < width && y >= 0 && y < height ? steps[y * width + x] : 0;
+  };
+  for (int sweep = 0; sweep < 2; ++sweep) {
+    for (int32_t y = 0; y < height; ++y) {
+      for (int32_t x = 0; x < width; ++x) {
+        const int before =
+            std::min({at(x - 1, y), at(x - 1, y - 1), at(x, y - 1), at(x + 1, y - 1)});
+        steps[y * width + x] = std::min(at(x, y), before + 1);
+      }
+    }
+    std::ranges::reverse(steps);
+  }
+  for (uint8_t& count : steps) count -= count > 0;
+  return steps;
+}
+
+std::vector<uint8_t> NearHealing(const Scenario& scenario, const Chart::Outline& outline) {
+  const auto points = std::span(outline.places).last(scenario.healing_points.size());
+  const double reach = scenario.rules.heal_radius * scenario.scale + 1;
+  std::vector<uint8_t> near(outline.ground.size());
+  for (int32_t cell = 0; cell < std::ssize(near); ++cell) {
+    const Vec2 center = outline.frame.Center(cell);
+    near[cell] =
+        std::ranges::any_of(points, [&](Vec2 point) { return Within(center, point, reach); });
+  }
+  return near;
 }
 
 }  // namespace
@@ -87,8 +124,8 @@ Chart::Ways::Ways(const Scenario& scenario, const Outline& outline)
   for (int type = 0; type < kUnitTypes; ++type) {
     graphs[type] = GridGraph(outline.frame, Costs(outline, scenario.units[type].cost));
   }
-  // A cell with all eight moves has a ring of open cells round it, which is wider than the reach.
-  for (const uint8_t moves : graphs[0].moves()) near_wall.push_back(moves != 0xff);
+  clearance = Clearances(outline);
+  near_healing = NearHealing(scenario, outline);
   const double radius = std::min(scenario.rules.arrival_margin / 2 * scenario.scale, 64.0);
   ParallelTasks(fields.size() * kUnitTypes, [&](size_t task) {
     PollInterrupt();

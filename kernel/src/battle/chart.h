@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <memory>
 #include <vector>
 
@@ -33,9 +35,17 @@ struct Chart {
   struct Ways {
     Ways(const Scenario& scenario, const Outline& outline);
 
+    /// For a point in `cell`.
+    bool InSight(int32_t cell, Vec2 from, Vec2 to) const {
+      const double span = std::max(std::abs(to.x - from.x), std::abs(to.y - from.y));
+      return span < clearance[cell] || walls.IsLineClear(from, to, 0);
+    }
+
     std::shared_ptr<const Terrain> terrain;
     Walls walls;
-    std::vector<uint8_t> near_wall;  ///< By cell: whether a wall is within the walls' reach.
+    /// By cell: no wall is nearer than this to any point in it.
+    std::vector<uint8_t> clearance;
+    std::vector<uint8_t> near_healing;  ///< By cell: whether a healing point may reach into it.
     Navigator navigator;
     PerType<GridGraph> graphs;
     std::vector<PerType<StepField>> fields;  ///< By place.

@@ -73,9 +73,11 @@ void Bury(const Team& team) {
 
 void Heal(const Team& team) {
   const auto points = std::span(team.side.places).subspan(team.side.first_healing_place());
+  const uint8_t* near_healing = team.chart.ways->near_healing.data();
   const int32_t hit_by = team.tick - team.constants.heal_delay;
   for (const int32_t slot : team.own.living) {
     Unit& unit = team.own.units[slot];
+    if (near_healing[unit.cell] == 0) continue;
     if (unit.hp == team.model.units[unit.type].hp || unit.last_hit > hit_by) continue;
     unit.hp += std::ranges::any_of(
         points, [&](Vec2 point) { return Within(unit.position, point, team.rules.heal_radius); });

@@ -14,6 +14,7 @@ using Search = Proximity::Search;
 // How far beyond its limit a search looks, to learn for how long it need not be repeated.
 constexpr float kLookOut = 64;
 constexpr double kSpotSeconds = 3;
+constexpr double kWideCell = 3;
 
 float Squared(double value) { return static_cast<float>(value * value); }
 
@@ -30,10 +31,8 @@ class Conduct {
 
   Vec2f Decide() {
     const int32_t full = stats().hp;
-    unit_.wounded =
-        unit_.hp < full &&
-        (unit_.wounded || (unit_.hp < params_.flee[unit_.type] * full - kRoundingSlack &&
-                           !team_.Berserk(unit_.type)));
+    const double threshold = unit_.wounded ? full : params_.flee[unit_.type] * full;
+    unit_.wounded = unit_.hp < threshold - kRoundingSlack && !team_.Berserk(unit_.type);
     const Trigger trigger = team_.own.control == Control::kOrders ? Trigger::kDefault : Triggers();
     if (trigger == Trigger::kDefault) FollowOrder();
     unit_.trigger = trigger;
@@ -84,8 +83,9 @@ class Conduct {
     return true;
   }
 
-  bool Sight() {
-    if (team_.tick < unit_.unseen_until) return false;
+  bool Sight() { return team_.tick >= unit_.unseen_until && LookAround(); }
+
+  [[gnu::noinline]] bool LookAround() {
     const bool cornered = unit_.wounded;  // Only artillery gets here wounded.
     const bool provoked = team_.tick - unit_.last_hit <= team_.constants.provoked_time;
     if (IsPassive() && !provoked && !cornered) return false;
@@ -100,7 +100,7 @@ class Conduct {
   }
 
   // Picks a target in sight.
-  bool Spot(const std::optional<Disc>& post) {
+  [[gnu::noinline]] bool Spot(const std::optional<Disc>& post) {
     Search search{InEnemyFrame(unit_.position), Squared(params_.sight + kLookOut)};
     float closest = enemies().NearestSquaredDistance(search);
     search.squared_range = Squared(params_.sight);
@@ -139,7 +139,7 @@ class Conduct {
                                              team_.constants.ticks_per_cell_closed);
   }
 
-  bool RunToAlly() {
+  [[gnu::noinline]] bool RunToAlly() {
     const Proximity& allies = team_.scratch.proximity;
     Search search{.from = ToFloat(unit_.position),
                   .squared_range = Squared(params_.scout_support),
@@ -153,7 +153,7 @@ class Conduct {
     return true;
   }
 
-  void SeekHealing() {
+  [[gnu::noinline]] void SeekHealing() {
     LeaveFight();
     if (team_.tick >= unit_.refuge_until) {
       unit_.refuge = FindRefuge(team_, unit_);
@@ -201,10 +201,9 @@ class Conduct {
         return;
       case Task::kGuard:
       case Task::kAdvance:
-        return TakePost(true);
       case Task::kGather:
       case Task::kAssault:
-        return TakePost(false);
+        return TakePost();
       case Task::kIntercept:
       case Task::kAttack:
         if (unit_.order.target == kNoUnit) return Hold();
@@ -222,7 +221,8 @@ class Conduct {
     }
   }
 
-  void TakePost(bool safely) {
+  void TakePost() {
+    const bool safely = unit_.order.task <= Task::kAdvance;
     const Vec2 center = place(unit_.place);
     unit_.arrived = unit_.arrived || Within(unit_.position, center, team_.rules.arrival_margin);
     if (unit_.arrived && Defend()) return;
@@ -249,10 +249,14 @@ class Conduct {
       return;
     }
     heading_ = Approach(team_, unit_, corner);
+    // The corner stays put, so a clear line to it need not be checked as often as a chase.
+    if (setting_out && unit_.course.kind == Course::Kind::kStraight)
+      unit_.course.expires += team_.constants.chase_period;
   }
 
-  bool Defend() {
-    if (team_.tick < unit_.calm_until) return false;
+  bool Defend() { return team_.tick >= unit_.calm_until && FightAtPost(); }
+
+  [[gnu::noinline]] bool FightAtPost() {
     const Disc post{place(unit_.place), PostRadius() + stats().range};
     if (!TargetWithin(post.center, post.radius + 1)) {
       const float closest = enemies().NearestSquaredDistance(
@@ -266,7 +270,7 @@ class Conduct {
   }
 
   // Fights the enemies in a disc, keeping a target until it is `margin` outside.
-  bool Hunt(const Disc& disc, double margin) {
+  [[gnu::noinline]] bool Hunt(const Disc& disc, double margin) {
     if (!TargetWithin(disc.center, disc.radius + margin)) {
       const Search search{InEnemyFrame(unit_.position), Proximity::kAnywhere,
                           InEnemyFrame(disc.center), Squared(disc.radius)};
@@ -278,7 +282,7 @@ class Conduct {
     return true;
   }
 
-  void Hold() {
+  [[gnu::noinline]] void Hold() {
     if (unit_.engaged && TargetWithin(unit_.position, stats().range * team_.rules.chase_range))
       return;
     const Search search{InEnemyFrame(unit_.position), Squared(stats().range)};
@@ -351,6 +355,9 @@ class Conduct {
 void Decide(const Team& team, size_t begin, size_t end) {
   for (size_t i = begin; i < end; ++i) {
     team.scratch.headings[i] = Conduct(team, team.own.living[i]).Decide();
+  }
+  if (team.model.cell_size >= kWideCell && team.own.control == Control::kSchedulers) {
+    SpreadMarchers(team, begin, end);
   }
 }
 

@@ -20,6 +20,19 @@ inline constexpr size_t kUnitsPerTask = 512;
 /// Cells per second: the most that its neighbours can add to a unit's speed.
 inline constexpr float kMaxPushSpeed = 2;
 
+/// Something that happens every so many seconds, which need not be a whole number of ticks.
+struct Beat {
+  Beat(double period, double dt) : per_tick(dt / period) {}
+
+  /// Whether a multiple of the period has come since the tick before.
+  bool IsDue(int64_t tick) const {
+    const double beats = static_cast<double>(tick) * per_tick + 1e-6;
+    return beats - static_cast<double>(static_cast<int64_t>(beats)) < per_tick;
+  }
+
+  double per_tick;
+};
+
 /// Numbers that ticks need often, worked out from the model once.
 struct Constants {
   explicit Constants(const Model& model);
@@ -29,7 +42,8 @@ struct Constants {
   PerType<PerType<std::array<uint8_t, 2>>> preference{};  ///< [own][target][aggressive]; 0 is best.
   float ticks_per_cell_closed;  ///< The least time in which two units can near each other by 1.
   bool acceleration_matters = false;
-  int32_t plan_stagger;  ///< A unit may search for a path on one tick in this many.
+  int32_t clearance_needed;  ///< Map cells from a wall, for no step to touch it.
+  int32_t plan_stagger;      ///< A unit may search for a path on one tick in this many.
   // Ticks.
   int32_t time_limit;
   int32_t heal_delay;
@@ -37,6 +51,7 @@ struct Constants {
   int32_t chase_period;
   int32_t safe_path_period;
   int32_t refuge_period;
+  Beat influence, strategy, schedulers, healing, base_damage, economy;
 };
 
 struct TeamScratch {

@@ -12,13 +12,6 @@ namespace {
 
 using Teams = PerTeam<Team>;
 
-// Whether a multiple of `period` has come since the tick before.
-bool IsDue(int64_t tick, double dt, double period) {
-  const double per_tick = dt / period;
-  const double periods = static_cast<double>(tick) * per_tick + 1e-6;
-  return periods - static_cast<double>(static_cast<int64_t>(periods)) < per_tick;
-}
-
 bool IsLarge(const Teams& teams) {
   return std::max(teams[0].own.living.size(), teams[1].own.living.size()) > kUnitsPerTask;
 }
@@ -56,15 +49,18 @@ void LeaveFootprints(const Team& team) {
   team.scratch.awareness.Forget();
 }
 
-void CountZones(const Team& team) {
+// Counts the units in each base zone, and lists their positions.
+void Survey(const Team& team, Vec2* positions) {
   const Vec2 base = team.side.places[kOwnBase];
   const Vec2 enemy_base = team.side.places[kEnemyBase];
+  const double zone = team.rules.base_zone;
+  const Unit* units = team.own.units.data();
   int32_t defenders = 0;
   int32_t attackers = 0;
   for (const int32_t slot : team.own.living) {
-    const Vec2 position = team.own.units[slot].position;
-    defenders += Within(position, base, team.rules.base_zone);
-    attackers += Within(position, enemy_base, team.rules.base_zone);
+    const Vec2 position = *positions++ = units[slot].position;
+    defenders += Within(position, base, zone);
+    attackers += Within(position, enemy_base, zone);
   }
   team.own.in_own_zone = defenders;
   team.own.in_enemy_zone = attackers;
@@ -72,15 +68,14 @@ void CountZones(const Team& team) {
 
 // Indexes the team in its own frame, and leaves its positions in the world's.
 void Index(const Team& team, Vec2* positions) {
-  const std::vector<int32_t>& living = team.own.living;
-  const std::span own(positions + FirstIndex(team), living.size());
-  for (size_t i = 0; i < own.size(); ++i) own[i] = team.own.units[living[i]].position;
-  team.scratch.proximity.Build(own, living);
+  const std::span own(positions + FirstIndex(team), team.own.living.size());
+  Survey(team, own.data());
+  team.scratch.proximity.Build(own, team.own.living);
   team.scratch.headings.resize(own.size());
   if (team.index == 1) {
-    for (Vec2& position : own) position = team.model.Across(position);
+    const Vec2 extent = team.model.extent;
+    for (Vec2& position : own) position = extent - position;
   }
-  CountZones(team);
 }
 
 void Fight(const Teams& teams, uint64_t seed) {
@@ -89,8 +84,8 @@ void Fight(const Teams& teams, uint64_t seed) {
   if (killed[0]) Bury(teams[1]);
 }
 
-void DamageBases(const Teams& teams) {
-  ForBoth(teams, CountZones);
+void DamageBases(const Teams& teams, Vec2* scratch) {
+  ForBoth(teams, [&](const Team& team) { Survey(team, scratch + FirstIndex(team)); });
   for (const Team& team : teams) {
     const int32_t damage = std::max(team.enemy.in_enemy_zone - team.own.in_own_zone, 0);
     team.own.base_hp = std::max(team.own.base_hp - damage, 0.0);
@@ -114,7 +109,13 @@ Constants::Constants(const Model& model)
       provoked_time(model.Ticks(model.rules.provoked_time)),
       chase_period(model.Ticks(model.rules.chase_period)),
       safe_path_period(model.Ticks(2 * model.rules.influence_period)),
-      refuge_period(model.Ticks(model.rules.scheduler_period)) {
+      refuge_period(model.Ticks(model.rules.scheduler_period)),
+      influence(model.rules.influence_period, model.dt),
+      strategy(model.rules.strategy_period, model.dt),
+      schedulers(model.rules.scheduler_period, model.dt),
+      healing(model.rules.heal_period, model.dt),
+      base_damage(model.rules.base_period, model.dt),
+      economy(model.rules.economy_period, model.dt) {
   float top_speed = 0;
   for (int type = 0; type < kUnitTypes; ++type) {
     const UnitStats& stats = model.units[type];
@@ -131,7 +132,10 @@ Constants::Constants(const Model& model)
       }
     }
   }
-  ticks_per_cell_closed = static_cast<float>(1 / (2 * (top_speed + kMaxPushSpeed) * model.dt));
+  const double longest_step = (top_speed + kMaxPushSpeed) * model.dt;
+  ticks_per_cell_closed = static_cast<float>(1 / (2 * longest_step));
+  clearance_needed =
+      RoundDown((1.01 * longest_step + model.rules.unit_radius) * map_cells_per_cell) + 1;
   const int32_t cap = std::max(model.sides[0].cap, model.sides[1].cap);
   plan_stagger = std::clamp(cap / 128, 1, model.Ticks(1));
 }
@@ -140,23 +144,21 @@ Team Battle::View(int team) { return {model_, armies_, *workspace_, team, tick()
 
 void Battle::Tick() {
   const Teams teams{View(0), View(1)};
-  const Rules& rules = model_.rules;
   Workspace& work = *workspace_;
-  const auto starts = [&](double period) { return IsDue(tick(), dt(), period); };
-  const auto ends = [&](double period) { return IsDue(tick() + 1, dt(), period); };
+  const Constants& beats = work.constants;
   const size_t count = armies_[0].living.size() + armies_[1].living.size();
   unit_ticks_ += static_cast<int64_t>(count);
 
   profile().Begin("influence");
-  if (starts(rules.influence_period)) ForBoth(teams, LeaveFootprints);
+  if (beats.influence.IsDue(tick())) ForBoth(teams, LeaveFootprints);
   // A small battle works out only the grids that it reads, but threads need them ready.
   if (IsLarge(teams)) {
     ForBoth(teams, [](const Team& team) { team.scratch.awareness.Prepare(team.own, team.enemy); });
   }
 
   profile().Begin("strategy");
-  const bool allocating = starts(rules.strategy_period);
-  const bool scheduling = starts(rules.scheduler_period);
+  const bool allocating = beats.strategy.IsDue(tick());
+  const bool scheduling = beats.schedulers.IsDue(tick());
   if (allocating || scheduling) {
     ForBoth(teams,
             [](const Team& team) { team.scratch.census.Take(team.model, team.index, team.own); });
@@ -175,7 +177,7 @@ void Battle::Tick() {
 
   profile().Begin("separation");
   work.overlaps.resize(count);
-  work.separation.Measure(work.positions, rules.unit_radius, work.overlaps);
+  work.separation.Measure(work.positions, model_.rules.unit_radius, work.overlaps);
 
   profile().Begin("movement");
   ForAllUnits(teams, [&](const Team& team, size_t begin, size_t end) {
@@ -184,15 +186,15 @@ void Battle::Tick() {
 
   profile().Begin("combat");
   Fight(teams, seed_);
-  if (ends(rules.heal_period)) ForBoth(teams, Heal);
-  if (ends(rules.base_period)) DamageBases(teams);
+  if (beats.healing.IsDue(tick() + 1)) ForBoth(teams, Heal);
+  if (beats.base_damage.IsDue(tick() + 1)) DamageBases(teams, work.positions.data());
 
   profile().Begin("economy");
-  if (ends(rules.economy_period)) {
+  if (beats.economy.IsDue(tick() + 1)) {
     const PerTeam<PerType<int32_t>> counts{armies_[0].type_counts, armies_[1].type_counts};
     for (const Team& team : teams) EarnAndRecruit(team, counts[1 - team.index]);
   }
-  outcome_ = Judge(armies_, tick() + 1 >= work.constants.time_limit);
+  outcome_ = Judge(armies_, tick() + 1 >= beats.time_limit);
 }
 
 }  // namespace agmen::battle

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "agmen/core/random.h"
+
 namespace agmen::battle {
 namespace {
 
@@ -55,7 +57,7 @@ void PlanSafePath(const Team& team, Unit& unit, uint16_t place) {
   const auto toll = [&](int32_t column, int32_t row) {
     const auto x = static_cast<int32_t>((column + 0.5) * cell_size);
     const auto y = static_cast<int32_t>((row + 0.5) * cell_size);
-    return !threat.low.Contains(x, y) ? 0 : threat.high.Contains(x, y) ? high : low;
+    return threat.Toll(x, y, low, high);
   };
   const Chart::Ways& ways = *team.chart.ways;
   const Detour detour = PlanDetour(ways.graphs[unit.type], ways.fields[place][unit.type], unit.cell,
@@ -88,7 +90,7 @@ void PlanApproach(const Team& team, Unit& unit, Vec2 point) {
   const Vec2 to = point * team.constants.map_cells_per_cell;
   Course& course = unit.course;
   course = {.expires = team.tick + team.constants.chase_period, .kind = Course::Kind::kStraight};
-  if (ways.walls.IsLineClear(from, to, 0) || !team.chart.Reachable(to)) return;
+  if (ways.InSight(unit.cell, from, to) || !team.chart.Reachable(to)) return;
   if (const int32_t wait = TicksUntilTurn(team, unit); wait > 0) {
     course.expires = team.tick + wait;
     return;
@@ -100,6 +102,20 @@ void PlanApproach(const Team& team, Unit& unit, Vec2 point) {
   if (next == corners.end()) return;
   course.kind = Course::Kind::kCorner;
   course.waypoint = ToFloat(*next * team.model.cell_size);
+}
+
+void SpreadMarchers(const Team& team, size_t begin, size_t end) {
+  constexpr double kMostBend = 0.25;
+  constexpr double kSecondsPerCellWidth = 3;
+  const int32_t period = team.model.Ticks(kSecondsPerCellWidth * team.model.cell_size);
+  for (size_t i = begin; i < end; ++i) {
+    Vec2f& heading = team.scratch.headings[i];
+    const int32_t slot = team.own.living[i];
+    if (heading == Vec2f{} || team.own.units[slot].target != kNoUnit) continue;
+    const uint64_t spell = (team.tick + slot) / period;
+    const auto bend = static_cast<float>(kMostBend * (2 * ToUnit(MixBits(spell << 32 | slot)) - 1));
+    heading = heading * std::sqrt(1 - bend * bend) + LeftOf(heading) * bend;
+  }
 }
 
 uint16_t FindRefuge(const Team& team, const Unit& unit) {

@@ -35,11 +35,13 @@ def command(
 ) -> None:
     """Play one battle and time its phases, or score a series of matches."""
     from agmen._battle import Battle
+    from agmen._files import require_folders
     from agmen._params import Params
     from agmen._play import play
 
     game = _scenario(scenario, bases)
     if save_scenario:
+        require_folders(save_scenario)
         game.save(save_scenario)
         print(f"Wrote {save_scenario}")
         return
@@ -58,17 +60,13 @@ def command(
         )
         _report_series(score, perf_counter() - began)
         return
-    if picture and not picture.resolve().parent.is_dir():
-        raise FileNotFoundError(f"cannot write {picture}: its folder does not exist")
+    require_folders(picture)
     battle = Battle(caps, teams, dt, seed, game)
     _watch(battle, battle.time_limit if seconds is None else min(seconds, battle.time_limit))
     if picture:
-        from PIL import Image
+        from agmen._pictures import save_picture
 
-        from agmen._files import replacing
-
-        with replacing(picture) as draft:
-            Image.fromarray(battle.render()).save(draft, format="PNG")
+        save_picture(picture, battle.render())
         print(f"Wrote {picture}")
 
 

@@ -47,7 +47,7 @@ struct Rules {
   double unit_radius = 0.4, stiffness = 4, acceleration = 500;
   double roll_spread = 0.2, critical_chance = 0.01, critical_factor = 5, berserk_bonus = 1.25;
   double min_damage = 1, halt_range = 0.9, chase_range = 1.1, reposition_radius = 3;
-  double look_ahead = 20;
+  double look_ahead = 30;
   PerGround<double> cover{1, 1, 0.8};
 
   RuleVector ToVector() const { return std::bit_cast<RuleVector>(*this); }

@@ -27,9 +27,9 @@ struct Detour {
   float extra_cost;  ///< Tolls and added length, over the field's distance.
 };
 
-/// The cheapest way to make the progress that `look_ahead` steps of the field would make, when
-/// entering cell (x, y) costs `toll(x, y)` more. It stays within 31 cells of the start, so its time
-/// does not depend on the map; where the field's own way is free of tolls there is no search.
+/// Looks `look_ahead` steps along the field, and finds the cheapest way to get as near the goal as
+/// the last of those cells that is free of toll, when entering cell (x, y) costs `toll(x, y)` more.
+/// It stays within 31 cells of the start, so its time does not depend on the map.
 Detour PlanDetour(const GridGraph& graph, const StepField& field, int32_t start, int look_ahead,
                   FunctionRef<float(int32_t, int32_t)> toll);
 
