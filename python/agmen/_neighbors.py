@@ -15,7 +15,7 @@ from agmen._checks import whole_number
 
 @dataclass(frozen=True, eq=False)
 class NeighborLists:
-    """A list of neighbours for each query: ``lists[i]`` is ``indices[offsets[i]:offsets[i + 1]]``."""
+    """Neighbours by query: ``lists[i]`` is ``indices[offsets[i]:offsets[i + 1]]``."""
 
     offsets: NDArray[np.int64]
     indices: NDArray[np.int32]

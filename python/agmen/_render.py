@@ -107,7 +107,7 @@ class Canvas:
 
     def to_pixels(self, points: ArrayLike) -> NDArray[np.float64]:
         """Where world points fall, as (column, row) from the top left corner."""
-        return (_pairs(points) - self._corner) * self._axes
+        return np.asarray((_pairs(points) - self._corner) * self._axes)
 
     def terrain(self, terrain: "Terrain") -> None:
         """Walls dark, and ground the browner the more it costs."""
@@ -144,7 +144,9 @@ class Canvas:
         """Lay down a ``[y, x]`` grid of RGB colours that covers ``bounds``."""
         if placed := self._resampled(colors, bounds, smooth):
             picture, (left, top) = placed
-            self.pixels[top : top + picture.height, left : left + picture.width] = picture
+            self.pixels[top : top + picture.height, left : left + picture.width] = np.asarray(
+                picture
+            )
 
     def discs(
         self,
@@ -253,7 +255,7 @@ class Canvas:
             pen.line([(start, y - 3), (start, y + 2), (end, y + 2), (end, y - 3)], INK)
             pen.text((end + 6, y), text, INK, _font(12), "lm")
 
-    def _radii(self, radius: ArrayLike, min_radius: float) -> NDArray[np.float32]:
+    def _radii(self, radius: ArrayLike, min_radius: float) -> Any:
         return np.maximum(np.asarray(radius, np.float32) * self.scale, min_radius)
 
     def _strokes(
@@ -299,13 +301,13 @@ class Canvas:
     def _tint(self, color: ArrayLike, mask: Image.Image, corner: tuple[int, int]) -> None:
         picture = Image.fromarray(self.pixels)
         picture.paste(_rgb(color), corner, mask)
-        self.pixels[:] = picture
+        self.pixels[:] = np.asarray(picture)
 
     @contextmanager
     def _pen(self, rows: slice = slice(None)) -> Iterator[ImageDraw.ImageDraw]:
         picture = Image.fromarray(self.pixels[rows])
         yield ImageDraw.Draw(picture, "RGBA")
-        self.pixels[rows] = picture
+        self.pixels[rows] = np.asarray(picture)
 
     @contextmanager
     def _panel(

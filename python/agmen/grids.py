@@ -36,7 +36,8 @@ def safest(
         mask = _grid(blocked, "blocked", values.shape, kinds="b")
         values = np.where(mask, np.float32(np.inf), values)
     cells = _core.lowest_cells(values, positions, radius, cell_size, origin)
-    centers = (np.stack(np.divmod(cells, values.shape[1])[::-1], axis=1) + 0.5) * cell_size
+    rows, columns = np.divmod(cells, values.shape[1])
+    centers: NDArray[np.float64] = (np.c_[columns, rows] + 0.5) * cell_size
     centers += np.reshape(origin, 2)
     centers[cells < 0] = np.nan
     return centers

@@ -87,9 +87,8 @@ PointBox BoxOf(std::span<const Vec2> points) {
 std::span<Vec2> KeepNear(std::span<Vec2> points, std::span<const Vec2> others, double squared_eps) {
   if (others.empty()) return {};
   const PointBox box = BoxOf(others);
-  const auto far =
-      std::ranges::partition(points, [&](Vec2 point) { return box.Nearest(point) <= squared_eps; });
-  return points.first(points.size() - far.size());
+  const auto near = [&](Vec2 point) { return box.Nearest(point) <= squared_eps; };
+  return {points.begin(), std::partition(points.begin(), points.end(), near)};
 }
 
 // Whether any pair from two sets are neighbours, by halving the larger set. It reorders both.

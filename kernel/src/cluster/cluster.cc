@@ -32,7 +32,7 @@ CellShape ShapeFor(const cluster::Method& method, double eps) {
 // Whether points have so many neighbours that testing every pair is the slower way. Samples are
 // evenly spaced in the index, so no pile larger than their spacing is missed.
 bool IsCrowded(const CellIndex& index) {
-  constexpr size_t kCrowd = 32;  // Points in a sample's own row and within reach.
+  constexpr size_t kCrowd = 64;  // Points in a sample's own row and within reach.
   const size_t spacing = std::clamp<size_t>(index.placed() / 16, 1, 1024);
   size_t near = 0;
   for (size_t place = spacing / 2; place < index.placed(); place += spacing) {
@@ -162,6 +162,7 @@ void ClusterFinder::NumberClusters() {
     std::array<uint32_t, kChunk> firsts;
     size_t found = 0;
     for (auto place = static_cast<uint32_t>(begin); place < end; ++place) {
+      forest.Shorten(place);
       firsts[found] = order[place];
       found += core[place] & static_cast<uint8_t>(forest.ParentOf(place) == place);
     }

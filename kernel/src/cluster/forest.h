@@ -31,6 +31,11 @@ class Forest {
     return root;
   }
 
+  /// Shortens a place's way to its root. No thread may be joining sets.
+  void Shorten(uint32_t place) const {
+    Link(place).store(ParentOf(ParentOf(ParentOf(place))), std::memory_order_relaxed);
+  }
+
   /// Joins the sets of two places that were roots a moment ago, and returns the new root.
   uint32_t Join(uint32_t a, uint32_t b) const {
     while (a != b) {

@@ -160,12 +160,15 @@ void GroupAllSources(Job& job, Buffer<influence::Source>& sources, Buffer<uint16
                 [&](size_t chunk) { return influence::GroupSources(job, chunk); });
 }
 
-// Where sources outnumber bins, sorting them costs more than giving each task bins of its own.
-// Returns how many such copies to use; 0 means none.
+// Where sources are about as many as bins, sorting them costs more than giving each task bins of
+// its own, so long as those stay in cache. Returns how many such copies to use; 0 means none.
 size_t BinCopies(const Job& job) {
-  const size_t copies =
-      std::bit_floor(std::min<size_t>(2 * job.input.positions.size() / job.bin_count(), 64));
-  return copies > 1 || job.chunks() <= 8 ? std::max<size_t>(std::min(copies, job.chunks()), 1) : 0;
+  constexpr size_t kCachedBins = 1 << 18;
+  constexpr size_t kFewChunks = 8;
+  const size_t copies = std::bit_floor(
+      std::min({3 * job.input.positions.size() / job.bin_count(), job.chunks(), size_t{64}}));
+  if (copies > 1 && (job.bin_count() <= kCachedBins || copies >= 8)) return copies;
+  return job.chunks() <= kFewChunks ? 1 : 0;
 }
 
 void BinThroughCopies(Job& job, size_t copies, Buffer<float>& bins) {

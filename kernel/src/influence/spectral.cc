@@ -2,6 +2,8 @@
 // turns the table's rows into one short filter along x for each frequency. The table is real and
 // symmetric, so those filters are too, and two halves of a tile can pass through one transform as
 // its real and imaginary parts. Frequencies stay in digit-reversed order throughout.
+#include <hwy/cache_control.h>
+
 #include <array>
 #include <bit>
 
@@ -162,8 +164,11 @@ class Halves {
     const size_t bin_stride = job_.bin_stride;
     const size_t half = half_;
     const float* bins = job_.bins + tile_.y * bin_stride + tile_.x + x;
-    for (size_t row = 0; row < rows; ++row, bins += bin_stride)
+    for (size_t row = 0; row < rows; ++row, bins += bin_stride) {
       columns.Set(row, {hn::LoadU(kFloats, bins), hn::LoadU(kFloats, bins + half)});
+      // The hardware does not see a walk down columns coming.
+      hwy::Prefetch(bins + kMaxLanes + (x % kMaxLanes == 0 ? 0 : half));
+    }
     for (size_t row = rows; row < size_; ++row) columns.Set(row, {Splat(0), Splat(0)});
     columns.Forward();
     float* values = values_ + x;

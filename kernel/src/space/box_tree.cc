@@ -17,10 +17,11 @@ void Split(std::span<BoxTree::Node> nodes, size_t number, std::span<Item> all) {
   const std::span<Item> items = all.subspan(node.places.begin, node.places.size());
   if (items.empty()) return;
   node.box = {items[0].point, items[0].point};
-  node.lowest_id = items[0].id;
+  node.lowest_id = node.highest_id = items[0].id;
   for (const Item& item : items) {
     node.box.Add(item.point);
     node.lowest_id = std::min(node.lowest_id, item.id);
+    node.highest_id = std::max(node.highest_id, item.id);
   }
   if (node.is_leaf()) return;
   const auto axis = node.box.LongerAxis();
@@ -50,7 +51,8 @@ BoxTree::BoxTree(std::span<const Vec2> points) {
   Buffer<Item> items(count);
   for (uint32_t i = 0; i < count; ++i) items[i] = {points[i], i};
   size_t leaves = 1;
-  while (!Node{{}, {0, static_cast<uint32_t>(ChunkCount(count, leaves))}, 0}.is_leaf()) leaves *= 2;
+  while (!Node{{}, {0, static_cast<uint32_t>(ChunkCount(count, leaves))}, 0, 0}.is_leaf())
+    leaves *= 2;
   nodes_.resize(2 * leaves);
   nodes_[1].places = {0, count};
   for (size_t first = 1; first <= leaves; first *= 2) {

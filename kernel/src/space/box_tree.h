@@ -50,6 +50,7 @@ class BoxTree {
     PointBox box;
     Places places;
     uint32_t lowest_id;
+    uint32_t highest_id;
 
     bool is_leaf() const { return places.size() <= 32; }
   };

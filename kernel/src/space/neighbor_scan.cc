@@ -29,6 +29,9 @@ class Finds {
 
   Vec2 from() const { return from_; }
   size_t count() const { return count_; }
+  int64_t first_id() const {
+    return request_.higher_ids_only ? static_cast<int64_t>(query_) + 1 : 0;
+  }
 
   HWY_INLINE void Start(size_t place) {
     from_ = {request_.queries->x[place], request_.queries->y[place]};
@@ -43,17 +46,25 @@ class Finds {
     // A count includes the query's own point until the end, as whole boxes do.
     const Doubles skipped =
         hn::Set(kDoubles, keep && request_.from_own_points ? static_cast<double>(query_) : -1);
+    const Doubles first = hn::Set(kDoubles, static_cast<double>(first_id()));
+    double* const squares = squares_.data();
+    double* const ids = ids_.data();
+    const double* const xs = points.x.data();
+    const double* const ys = points.y.data();
+    const double* const point_ids = points.id.data();
+    const Vec2 from = from_;
     size_t count = count_;
     for (size_t place = run.begin; place < run.end; place += kStep) {
-      const Doubles dx = hn::LoadU(kDoubles, &points.x[place]) - hn::Set(kDoubles, from_.x);
-      const Doubles dy = hn::LoadU(kDoubles, &points.y[place]) - hn::Set(kDoubles, from_.y);
-      const Doubles id = hn::LoadU(kDoubles, &points.id[place]);
+      const Doubles dx = hn::LoadU(kDoubles, xs + place) - hn::Set(kDoubles, from.x);
+      const Doubles dy = hn::LoadU(kDoubles, ys + place) - hn::Set(kDoubles, from.y);
+      const Doubles id = hn::LoadU(kDoubles, point_ids + place);
       const Doubles squared = dx * dx + dy * dy;
-      const auto wanted = hn::AndNot(id == skipped, hn::FirstN(kDoubles, run.end - place));
+      const auto wanted =
+          hn::And(hn::AndNot(id == skipped, id >= first), hn::FirstN(kDoubles, run.end - place));
       const auto found = hn::And(wanted, squared <= hn::Set(kDoubles, bound));
       if (keep) {
-        hn::CompressStore(squared, found, kDoubles, squares_.data() + count);
-        hn::CompressStore(id, found, kDoubles, ids_.data() + count);
+        hn::CompressStore(squared, found, kDoubles, squares + count);
+        hn::CompressStore(id, found, kDoubles, ids + count);
       }
       count += hn::CountTrue(kDoubles, found);
     }
@@ -64,15 +75,15 @@ class Finds {
 
   // Drops all but the k nearest, and returns the (squared distance, id) that a point must now beat.
   std::pair<double, double> Trim() {
-    Sort<true>(request_.k);
+    request_.k == 1 ? MoveNearestFirst() : Sort<true>(request_.k);
     count_ = request_.k;
     return {squares_[count_ - 1], ids_[count_ - 1]};
   }
 
   HWY_INLINE void Answer() {
     if (request_.kind == Kind::kCount) {
-      request_.counts[query_] =
-          static_cast<int32_t>(count_) - static_cast<int32_t>(request_.from_own_points);
+      const bool counted_itself = request_.from_own_points && !request_.higher_ids_only;
+      request_.counts[query_] = static_cast<int32_t>(count_) - static_cast<int32_t>(counted_itself);
     } else if (request_.kind == Kind::kList) {
       Sort<false>(count_);
       int32_t* const list = request_.indices + request_.offsets[query_];
@@ -122,6 +133,13 @@ class Finds {
     ids_.swap(next_ids_);
   }
 
+  void MoveNearestFirst() {
+    for (size_t i = 1; i < count_; ++i) {
+      if (std::tie(squares_[i], ids_[i]) < std::tie(squares_[0], ids_[0]))
+        std::tie(squares_[0], ids_[0]) = std::pair(squares_[i], ids_[i]);
+    }
+  }
+
   void SortMany(size_t wanted, bool by_distance) {
     PollInterrupt();
     pairs_.clear();
@@ -162,9 +180,11 @@ class CellSearch {
       for (size_t i = 0; i < runs.size(); ++i)
         runs[i] = windows[i].SlideTo(columns[place] - kReach, columns[place] + kReach);
       Outcome outcome = Try(place, runs, 1);
-      for (int64_t rows = 2; outcome == Outcome::kTooFew && rows <= kMostRows; rows *= 2)
+      for (int64_t rows = 2; outcome == Outcome::kTooFew && rows <= most_rows_; rows *= 2)
         outcome = TryWider(place, row, rows);
       request_.left_over[place] = static_cast<uint8_t>(outcome != Outcome::kAnswered);
+      // Looking wider only pays while it may save building the tree.
+      if (outcome != Outcome::kAnswered) most_rows_ = 1;
     }
   }
 
@@ -206,6 +226,7 @@ class CellSearch {
   const CellIndex& index_;
   const PointColumns& points_;
   Finds finds_;
+  int64_t most_rows_ = kMostRows;
   size_t budget_;  // Candidates past which the tree is faster.
 };
 
@@ -224,8 +245,9 @@ class TreeSearch {
  private:
   void FindWithin(size_t number) {
     const BoxTree::Node& node = tree_.node(number);
-    if (node.box.Nearest(finds_.from()) > bound_) return;
-    const bool inside = node.box.Farthest(finds_.from()) <= bound_;
+    if (node.highest_id < finds_.first_id() || node.box.Nearest(finds_.from()) > bound_) return;
+    const bool inside =
+        node.lowest_id >= finds_.first_id() && node.box.Farthest(finds_.from()) <= bound_;
     if (inside && request_.kind == Kind::kCount) return finds_.CountWhole(node.places);
     if (inside || node.is_leaf()) return finds_.Scan(tree_.columns(), node.places, bound_);
     FindWithin(2 * number);

@@ -18,6 +18,7 @@ struct Request {
   Kind kind;
   double radius;
   size_t k = 0;
+  bool higher_ids_only = false;  // Than the query, which is one of the points.
   int32_t* counts = nullptr;
   const int64_t* offsets = nullptr;
   int32_t* indices = nullptr;

@@ -100,6 +100,23 @@ Buffer<int32_t> CountNeighbors(State& state, Queries queries, Request& request) 
   return counts;
 }
 
+NeighborLists ListNeighbors(State& state, Queries queries, Request request) {
+  const Buffer<int32_t> counts = CountNeighbors(state, queries, request);
+  NeighborLists lists;
+  lists.offsets.resize(counts.size() + 1);
+  lists.offsets[0] = 0;
+  std::inclusive_scan(counts.begin(), counts.end(), lists.offsets.begin() + 1, std::plus(),
+                      int64_t{0});
+  Require(lists.offsets.back() <= kMaxNeighborResults, "radius ", request.radius, " finds ",
+          lists.offsets.back(), " neighbours; the limit is ", kMaxNeighborResults);
+  lists.indices.resize(lists.offsets.back());
+  request.kind = Kind::kList;
+  request.offsets = lists.offsets.data();
+  request.indices = lists.indices.data();
+  Answer(state, request);
+  return lists;
+}
+
 }  // namespace
 
 NeighborSearch::NeighborSearch(std::span<const Vec2> points) : state_(std::make_unique<State>()) {
@@ -122,35 +139,19 @@ Buffer<int32_t> NeighborSearch::Count(Queries queries, double radius) {
 }
 
 NeighborLists NeighborSearch::Within(Queries queries, double radius) {
-  Request request{Kind::kCount, radius};
-  const Buffer<int32_t> counts = CountNeighbors(*state_, queries, request);
-  NeighborLists lists;
-  lists.offsets.resize(counts.size() + 1);
-  lists.offsets[0] = 0;
-  std::inclusive_scan(counts.begin(), counts.end(), lists.offsets.begin() + 1, std::plus(),
-                      int64_t{0});
-  Require(lists.offsets.back() <= kMaxNeighborResults, "radius ", radius, " finds ",
-          lists.offsets.back(), " neighbours; the limit is ", kMaxNeighborResults);
-  lists.indices.resize(lists.offsets.back());
-  request.kind = Kind::kList;
-  request.offsets = lists.offsets.data();
-  request.indices = lists.indices.data();
-  Answer(*state_, request);
-  return lists;
+  return ListNeighbors(*state_, queries, {Kind::kCount, radius});
 }
 
 Buffer<BasicVec2<int32_t>> NeighborSearch::Pairs(double radius) {
-  const NeighborLists lists = Within(std::nullopt, radius);
-  // Each pair is in two lists. One spare entry lets the loop write without a branch.
-  Buffer<BasicVec2<int32_t>> pairs(lists.indices.size() / 2 + 1);
-  size_t count = 0;
-  for (int32_t point = 0; point < std::ssize(points()); ++point) {
-    for (int64_t i = lists.offsets[point]; i < lists.offsets[point + 1]; ++i) {
-      pairs[count] = {point, lists.indices[i]};
-      count += static_cast<size_t>(lists.indices[i] > point);
+  const NeighborLists lists = ListNeighbors(
+      *state_, std::nullopt, {.kind = Kind::kCount, .radius = radius, .higher_ids_only = true});
+  Buffer<BasicVec2<int32_t>> pairs(lists.indices.size());
+  ParallelFor(points().size(), 8 * kChunk, [&](size_t begin, size_t end) {
+    for (size_t point = begin; point < end; ++point) {
+      for (int64_t i = lists.offsets[point]; i < lists.offsets[point + 1]; ++i)
+        pairs[i] = {static_cast<int32_t>(point), lists.indices[i]};
     }
-  }
-  pairs.pop_back();
+  });
   return pairs;
 }
 

@@ -125,6 +125,7 @@ def _change(gain: float) -> Text:
 def write_chart(run: Run, path: StrPath) -> None:
     """Draw our lead over the fastest peer, and the tick times against a 60 Hz frame."""
     from matplotlib.figure import Figure
+    from matplotlib.ticker import LogLocator
 
     leads = [
         (_title(name, result, run), peer[1], f"{peer[1]:.1f}x {peer[0]}")
@@ -155,6 +156,8 @@ def write_chart(run: Run, path: StrPath) -> None:
         axes.bar_label(bars, texts, padding=3, fontsize=8, parse_math=False)
         axes.set_yticks(range(len(rows)), titles, fontsize=8, parse_math=False)
         axes.axvline(line, color="#262a33", linewidth=1)
+        if scale == "log":
+            axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         axes.xaxis.set_major_formatter("{x:g}")
         axes.xaxis.set_minor_formatter("")
         axes.margins(x=0.25)

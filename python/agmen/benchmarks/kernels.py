@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import agmen
-from agmen._cluster import cluster
+from agmen._cluster import cluster, find_clusters
 from agmen._influence import influence
 from agmen._neighbors import Neighbors
 from agmen.benchmarks import Result, Settings, best_seconds, race, workload
@@ -91,11 +91,13 @@ def clusters(settings: Settings) -> Iterator[Result]:
     scenes = {"uniform": uniform_points, "blobs": blob_points}
     for count, scene, min_samples in product(counts, scenes, (1, 5)):
         points = scenes[scene](count)
+        if count > 100_000:  # It is by far the slowest, and would take most of a minute.
+            peers.pop("scikit-learn", None)
         yield race(
             f"{count:,} {scene}, min_samples {min_samples}",
             partial(cluster, points, 1, min_samples),
             {name: partial(peer, points, min_samples) for name, peer in peers.items()},
-            partial(_same_clusters, agmen.find_clusters(points, 1, min_samples).core),
+            partial(_same_clusters, find_clusters(points, 1, min_samples).core),
             quick=settings.quick,
         )
 

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
+from agmen._files import require_folders
+
 if TYPE_CHECKING:
     from rich.console import Console
 
@@ -69,9 +71,7 @@ def command(
 
 def _check_outputs(json: Path | None, chart: Path | None) -> None:
     """Refuse now what would otherwise fail after minutes of measuring."""
-    for path in (json, chart):
-        if path and not path.parent.is_dir():
-            raise ValueError(f"cannot write {path}: its folder does not exist")
+    require_folders(json, chart)
     if chart and chart.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise ValueError(f"--chart must end in .png, .svg or .pdf, got {chart}")
 
