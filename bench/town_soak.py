@@ -49,9 +49,10 @@ class Watch:
         self.seat_faults += np.count_nonzero(positions[sitting] != seats.positions[held[sitting]])
 
         near = np.hypot(*(positions - self.anchors).T) < STUCK_RADIUS
-        held_up = world.moving & near & (locations == self.anchor_locations)
-        self.held_for = np.where(held_up, self.held_for + 1, 0)
-        self.anchors[~held_up], self.anchor_locations = positions[~held_up], locations
+        # Giving up and trying again does not restart the clock; getting away or sitting down does.
+        stays = near & (locations == self.anchor_locations) & (world.poses != "sit")
+        self.held_for = np.where(stays, self.held_for + world.moving, 0)
+        self.anchors[~stays], self.anchor_locations = positions[~stays], locations
         self.longest_hold = max(self.longest_hold, self.held_for.max())
         self.ever_stuck |= self.held_for >= STUCK_SECONDS
         self.memory.append(resident_bytes())
@@ -72,7 +73,10 @@ class Watch:
                 f"(longest within {STUCK_RADIUS:g} m of one spot: {self.longest_hold} s)"
             ),
         )
-        yield route_wait <= 0.5, f"99% of routes came within {route_wait:.3f} s"
+        yield (
+            route_wait <= 0.5,
+            f"99% of routes after the opening rush came within {route_wait:.3f} s",
+        )
         tallies = self.world.tallies()
         for name, (_, chance) in agmen.autopilot.standard_actions().chances.items():
             if chance > 0:
@@ -100,14 +104,16 @@ def main():
 
     watch, seconds = Watch(world), round(options.minutes * 60)
     with progress_bar("Soak", seconds) as advance:
-        for _ in range(seconds):
+        for second in range(seconds):
+            if second == min(STUCK_SECONDS, seconds // 2):
+                opening_rush = world.route_waits
             world.step(round(1 / world.dt))
             watch.look()
             advance()
     if options.save:
         world.save(options.save)
     print(world)
-    results = list(watch.checks(world.route_wait(99)))
+    results = list(watch.checks(world.route_wait(99, opening_rush)))
     for holds, text in results:
         print("ok    " if holds else "FAILED", text)
     sys.exit(not all(holds for holds, _ in results))

@@ -96,6 +96,7 @@ void BindValues(py::module_& module) {
       .def_readwrite("home_stroll", &Settings::home_stroll)
       .def_readwrite("home_stay", &Settings::home_stay)
       .def_readwrite("failure_pause", &Settings::failure_pause)
+      .def_readwrite("jam_patience", &Settings::jam_patience)
       .def_readwrite("decisions_per_tick", &Settings::decisions_per_tick);
 
   py::classh<Arguments>(module, "ActionArguments")

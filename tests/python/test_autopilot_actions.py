@@ -371,3 +371,21 @@ def test_a_custom_action_can_build_on_a_standard_one():
     run_until(world, lambda: character.get_actions().cur_action is None, 5)
     assert list(dict.fromkeys(states)) == ["start", "moving", "sitting", "end"]
     assert (states.count("sitting"), character.seat) == (60, None)
+
+
+def test_a_standard_action_gives_up_in_a_jam_but_a_plain_walk_does_not():
+    corridor = agmen.Terrain(np.ones((2, 120)), 0.25)
+    world = World(corridor)
+    world.add_seats("main", (10, 0.25), 0)
+    door = world.add_place("main", "door", (25, 0, 1, 0.5))
+    plug, walker = world.add_characters([(10.3, 0.25), (8, 0.25)], actions=standard_actions())
+    plug.get_actions().set_random_param("sit", 99, 99)
+    plug.get_actions().start("sit")
+    walker.get_actions().home = door
+    walker.get_actions().allow = ["home"]
+    walker.get_actions().start("home")
+    run_until(world, lambda: world.tallies()["home"].failed, 20)
+    walker.set_auto(False)
+    walker.move_to_place(door)
+    world.step(900)
+    assert walker.moving

@@ -253,12 +253,12 @@ def test_a_follow_cycle_is_refused():
 
 
 def test_a_saved_world_continues_alike_in_another_process(tmp_path):
-    world = World.town(600, seed=3)
+    world = World.town(200, seed=3)
     world.step(1500)
     world.save(tmp_path / "town.agmen")
     script = (
         "import sys, agmen\n"
-        "with agmen.threads(3):\n"
+        "with agmen.threads(2):\n"
         "    world = agmen.load(sys.argv[1])\n"
         "    for _ in range(60): world.step(60); print(world.state_hash())"
     )

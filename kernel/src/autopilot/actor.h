@@ -75,8 +75,8 @@ class Actor {
   bool arrived() const { return self.trip.status == Trip::Status::kArrived; }
   bool CanReach(Spot goal) const { return stage.exits.Connects(departure(), goal, self.passes); }
 
-  /// Sets off, or with no route halts and returns false.
-  bool Go(Spot goal, bool run, float radius);
+  /// Sets off, or with no route halts and returns false. `length` receives the route's.
+  bool Go(Spot goal, bool run, float radius, double* length = nullptr);
   /// Straight through the walls, or at once to another location.
   void ForceTo(Spot goal, bool run);
   void SetGait(bool run);
@@ -106,7 +106,9 @@ class Actor {
   void EndLeg();
   void Cross();
   void Replan();
-  bool IsAsNearAsItCanGet();
+  void BookCheck();
+  void CheckProgress();
+  void GiveUp();
 
   Outbox* outbox_;
   std::optional<Spot> moved_to_;

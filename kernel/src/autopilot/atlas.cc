@@ -43,7 +43,7 @@ bool Atlas::IsFree(Spot spot) const {
 
 std::optional<Spot> Atlas::RandomFreePoint(LocationId location, RandomStream& random) const {
   constexpr int kTries = 10;
-  const GridFrame& frame = crowd_.terrain(location).frame();
+  const GridFrame& frame = Frame(location);
   for (int i = 0; i < kTries; ++i) {
     const Vec2 cell{random.Unit() * frame.width, random.Unit() * frame.height};
     const Spot spot{location, frame.origin + cell * frame.cell_size};

@@ -27,6 +27,7 @@ class Atlas {
   void RequirePlace(PlaceId place) const;
   void RequireWalkable(Spot spot, std::string_view what) const;
 
+  const GridFrame& Frame(LocationId location) const { return crowd_.terrain(location).frame(); }
   bool IsWalkable(Spot spot) const { return crowd_.terrain(spot.location).Contains(spot.point); }
   /// Walkable, and a body's radius clear of the walls.
   bool IsFree(Spot spot) const;
@@ -34,7 +35,7 @@ class Atlas {
   bool InSight(Spot from, Spot to) const;
   /// Points of one location with the same region can be walked between; kNone reaches nothing.
   int32_t Region(Spot spot) const;
-  /// The length of the route to a point in the same region.
+  /// The length of the route to a point in the same region, up to about 10% high.
   double WalkLength(Spot from, Vec2 to) const;
   /// That route's corners, valid until this thread's next call.
   std::span<const Vec2> Route(Spot from, Vec2 to) const;

@@ -18,22 +18,28 @@ inline constexpr Ticks kNever = Ticks{1} << 61;
 
 /// A walk to a goal, one leg per location.
 struct Trip {
-  enum class Status : uint8_t { kStanding, kWalking, kArrived };
+  enum class Status : uint8_t { kStanding, kWalking, kArrived, kGivenUp };
   enum class News : uint8_t { kNothing, kLegDone, kLost };
 
   Status status = Status::kStanding;
   News news = News::kNothing;
   bool running = false;
   bool forced = false;
+  bool overdue = false;       ///< By the next check, if it has not ended the leg.
   uint8_t patience_lost = 0;  ///< Checks in a row that found it close to the end of the leg.
+  uint8_t retreat = 0;        ///< Checks for which it has been backing out of a jam.
   float radius = 0;           ///< How near to the goal counts as there.
   Itinerary way{};
   Spot goal{};
+  Vec2 leg_start{};
   Vec2 leg_end{};
   Ticks check_at = kNever;
+  Ticks checked_at = 0;
+  Vec2 checked_from{};
 
   void Transfer(Archive& archive) {
-    archive(status, news, running, forced, patience_lost, radius, way, goal, leg_end, check_at);
+    archive(status, news, running, forced, overdue, patience_lost, retreat, radius, way, goal,
+            leg_start, leg_end, check_at, checked_at, checked_from);
   }
 };
 

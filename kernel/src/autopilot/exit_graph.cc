@@ -1,8 +1,8 @@
 #include "autopilot/exit_graph.h"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
-#include <limits>
 #include <utility>
 
 #include "agmen/core/error.h"
@@ -10,13 +10,6 @@
 #include "agmen/core/parallel.h"
 
 namespace agmen::autopilot {
-namespace {
-
-constexpr float kNoWay = std::numeric_limits<float>::infinity();
-/// A way is near-shortest if no other can be shorter by more than this factor.
-constexpr float kTolerance = 1.15F;
-
-}  // namespace
 
 ExitId ExitGraph::Add(PlaceId from, PlaceId to) {
   atlas_.RequirePlace(from);
@@ -56,6 +49,8 @@ void ExitGraph::Refresh() {
     if (!hubs_[location].stale) return;
     atlas_.Prepare(static_cast<LocationId>(location));
     MeasureWalks(hubs_[location]);
+    MeasureDetours(static_cast<LocationId>(location));
+    hubs_[location].stale = false;
   });
   const size_t count = exits_.size();
   table_.resize(count * count);
@@ -80,7 +75,36 @@ void ExitGraph::MeasureWalks(Hub& hub) {
                                  : kNoWay);
     }
   }
-  hub.stale = false;
+}
+
+void ExitGraph::MeasureDetours(LocationId location) {
+  constexpr double kMostWalks = 2500;
+  constexpr double kLeastSpacing = 6;  // Metres.
+  Hub& hub = hubs_[location];
+  const size_t ends = hub.exits.size() + hub.entries.size();
+  if (ends == 0) return;
+  const GridFrame& frame = atlas_.Frame(location);
+  const Vec2 size{frame.width * frame.cell_size, frame.height * frame.cell_size};
+  const double points = kMostWalks / static_cast<double>(ends);
+  const double spacing = std::max(
+      {std::sqrt(size.x * size.y / points), std::max(size.x, size.y) / points, kLeastSpacing});
+  hub.lattice = {static_cast<int32_t>(std::ceil(size.x / spacing)),
+                 static_cast<int32_t>(std::ceil(size.y / spacing)), spacing, frame.origin};
+  hub.detours.clear();
+  hub.worst_detour = 0;
+  for (int32_t cell = 0; cell < static_cast<int32_t>(hub.lattice.cell_count()); ++cell) {
+    PollInterrupt();
+    const Spot from{location, hub.lattice.Center(cell)};
+    const int32_t region = atlas_.IsFree(from) ? atlas_.Region(from) : kNone;
+    const auto note = [&](Vec2 to, int32_t its_region) {
+      if (region == kNone || region != its_region) return hub.detours.push_back(kNoWay);
+      const double detour = atlas_.WalkLength(from, to) - Distance(from.point, to);
+      hub.detours.push_back(static_cast<float>(detour));
+      hub.worst_detour = std::max(hub.worst_detour, hub.detours.back());
+    };
+    for (const ExitId exit : hub.exits) note(links_[exit].from, links_[exit].from_region);
+    for (const ExitId entry : hub.entries) note(links_[entry].to, links_[entry].to_region);
+  }
 }
 
 void ExitGraph::FindShortcuts(Hub& hub) const {
@@ -132,124 +156,6 @@ std::span<const float> ExitGraph::DistancesTo(ExitId last, Passes passes) const 
   metres.resize(count);
   Spread(last, passes, metres);
   return metres;
-}
-
-// Every pair of a first and a last exit is a candidate. The walks to the one and from the other
-// begin as straight lines, and are measured only for the candidate that is in the lead.
-class ExitGraph::Search {
- public:
-  struct Candidate {
-    Itinerary way;
-    float length = kNoWay;
-  };
-
-  /// Returns whether any candidate exists.
-  bool Begin(const ExitGraph& graph, Spot from, Spot goal, Passes passes) {
-    graph_ = &graph;
-    from_ = from;
-    goal_ = goal;
-    firsts_.clear();
-    lasts_.clear();
-    between_.clear();
-    const int32_t from_region = graph.atlas_.Region(from);
-    const int32_t goal_region = graph.atlas_.Region(goal);
-    if (from_region == kNone || goal_region == kNone) return false;
-    for (const ExitId exit : graph.hubs_[from.location].exits) {
-      const Link& link = graph.links_[exit];
-      if (link.from_region == from_region) firsts_.push_back(Line(exit, from.point, link.from));
-    }
-    for (const ExitId entry : graph.hubs_[goal.location].entries) {
-      const Link& link = graph.links_[entry];
-      if (link.to_region != goal_region) continue;
-      lasts_.push_back(Line(entry, link.to, goal.point));
-      const auto metres = graph.DistancesTo(entry, passes);
-      for (const Leg& first : firsts_) between_.push_back(metres[first.exit]);
-    }
-    return std::ranges::any_of(between_, [](float metres) { return metres != kNoWay; });
-  }
-
-  /// The best candidate, or `best` if none is clearly better.
-  Candidate Improve(Candidate best) {
-    for (;;) {
-      const Leader leader = FindLeader();
-      if (best.length <= leader.bound * kTolerance) return best;
-      Leg& first = firsts_[leader.first];
-      Leg& last = lasts_[leader.last];
-      Measure(first, from_, graph_->links_[first.exit].from);
-      Measure(last, goal_, graph_->links_[last.exit].to);
-      const float length = LengthVia(leader.first, leader.last);
-      if (length < best.length) best = {{first.exit, last.exit}, length};
-      if (best.length <= leader.bound * kTolerance) return best;
-    }
-  }
-
- private:
-  struct Leg {
-    ExitId exit;
-    float length;
-    bool measured;
-  };
-  struct Leader {
-    size_t first = 0;
-    size_t last = 0;
-    float bound = kNoWay;
-  };
-
-  static Leg Line(ExitId exit, Vec2 from, Vec2 to) {
-    return {exit, static_cast<float>(Distance(from, to)), false};
-  }
-
-  void Measure(Leg& leg, Spot from, Vec2 to) const {
-    if (std::exchange(leg.measured, true)) return;
-    leg.length = static_cast<float>(graph_->atlas_.WalkLength(from, to));
-  }
-
-  float LengthVia(size_t first, size_t last) const {
-    return firsts_[first].length + between_[last * firsts_.size() + first] + lasts_[last].length;
-  }
-
-  Leader FindLeader() const {
-    Leader leader;
-    for (size_t last = 0; last < lasts_.size(); ++last) {
-      for (size_t first = 0; first < firsts_.size(); ++first) {
-        const float bound = LengthVia(first, last);
-        if (bound < leader.bound) leader = {first, last, bound};
-      }
-    }
-    return leader;
-  }
-
-  const ExitGraph* graph_ = nullptr;
-  Spot from_;
-  Spot goal_;
-  std::vector<Leg> firsts_;
-  std::vector<Leg> lasts_;
-  std::vector<float> between_;
-};
-
-std::optional<Itinerary> ExitGraph::Find(Spot from, Spot goal, Passes passes,
-                                         double* length) const {
-  const bool direct = Holds({}, from, goal, passes);
-  const bool has_choice = !direct || hubs_[from.location].has_shortcuts || !passes.empty();
-  Search::Candidate best;
-  if (direct && (has_choice || length != nullptr)) {
-    best.length = static_cast<float>(atlas_.WalkLength(from, goal.point));
-  }
-  if (has_choice) {
-    thread_local Search search;
-    if (search.Begin(*this, from, goal, passes)) {
-      best = search.Improve(best);
-    } else if (!direct) {
-      return std::nullopt;
-    }
-  }
-  if (length != nullptr) *length = best.length;
-  return best.way;
-}
-
-bool ExitGraph::Connects(Spot from, Spot goal, Passes passes) const {
-  thread_local Search search;
-  return Holds({}, from, goal, passes) || search.Begin(*this, from, goal, passes);
 }
 
 ExitId ExitGraph::After(Itinerary way, Passes passes) const {

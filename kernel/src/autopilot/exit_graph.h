@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <optional>
 #include <span>
 #include <vector>
@@ -51,11 +52,20 @@ class ExitGraph {
   void Transfer(Archive& archive);
 
  private:
+  static constexpr float kNoWay = std::numeric_limits<float>::infinity();
+  /// A way is near-shortest if no other can be shorter by more than this factor.
+  static constexpr float kTolerance = 1.15F;
+
   /// A location as the graph sees it.
   struct Hub {
     std::vector<ExitId> entries;
     std::vector<ExitId> exits;
-    std::vector<float> walks;    ///< Metres from each entry (rows) to each exit.
+    std::vector<float> walks;  ///< Metres from each entry (rows) to each exit.
+    /// From the centre of each cell of `lattice` (rows) to each exit and then each entry: how much
+    /// longer the walk is than the straight line.
+    std::vector<float> detours;
+    GridFrame lattice;
+    float worst_detour = 0;
     bool has_shortcuts = false;  ///< Leaving and coming back can beat walking.
     bool stale = true;
   };
@@ -72,6 +82,7 @@ class ExitGraph {
   class Search;
 
   void MeasureWalks(Hub& hub);
+  void MeasureDetours(LocationId location);
   void FindShortcuts(Hub& hub) const;
   /// Fills `metres` with the distance from before crossing each exit to after crossing `last`.
   void Spread(ExitId last, Passes passes, std::span<float> metres) const;

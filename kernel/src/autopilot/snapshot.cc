@@ -92,10 +92,10 @@ void CheckTrip(const Stage& stage, const Trip& trip, const Archive& archive) {
   const bool direct = trip.way.next == kNone && trip.way.last == kNone;
   archive.Check(direct || (stage.exits.Has(trip.way.next) && stage.exits.Has(trip.way.last)),
                 "a trip's exit");
-  archive.Check(trip.status == Trip::Status::kStanding || trip.status == Trip::Status::kArrived ||
-                    (trip.status == Trip::Status::kWalking && stage.atlas.Has(trip.goal.location)),
+  archive.Check(trip.status != Trip::Status::kWalking || stage.atlas.Has(trip.goal.location),
                 "a trip's goal");
-  RequireFinite(trip.goal.point + trip.leg_end, "a trip's goal");
+  archive.Check(IsTick(trip.checked_at), "a trip's clock");
+  RequireFinite(trip.goal.point + trip.leg_start + trip.leg_end, "a trip's goal");
   RequireNonNegative(trip.radius, "a trip's radius");
 }
 

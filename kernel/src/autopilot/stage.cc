@@ -47,6 +47,7 @@ void Settings::Validate() const {
   RequireNonNegative(home_stroll, "home_stroll");
   RequireNonNegative(home_stay, "home_stay");
   RequireNonNegative(failure_pause, "failure_pause");
+  RequirePositive(jam_patience, "jam_patience");
   Require(decisions_per_tick > 0, "decisions_per_tick must be positive, got ", decisions_per_tick);
   constexpr double kMaxSpeed = 100;
   Require(std::max(walk_speed, run_speed) <= kMaxSpeed, "speeds may be at most ", kMaxSpeed,
@@ -55,14 +56,16 @@ void Settings::Validate() const {
 
 void Settings::Transfer(Archive& archive) {
   archive(seed, avoidance, dt, walk_speed, run_speed, exit_length, seat_approach, talk_distance,
-          home_stroll, home_stay, failure_pause, decisions_per_tick);
+          home_stroll, home_stay, failure_pause, jam_patience, decisions_per_tick);
   if (archive.reading()) Validate();
 }
 
 Stage::Stage(std::vector<Location> locations, const Settings& world_settings)
     : settings(world_settings),
-      crowd(TerrainsOf(locations),
-            {.model = settings.avoidance, .dt = settings.dt, .seed = settings.seed}),
+      crowd(TerrainsOf(locations), {.model = settings.avoidance,
+                                    .dt = settings.dt,
+                                    .seed = settings.seed,
+                                    .keeps_lanes = true}),
       atlas(crowd, NamesOf(locations)),
       exits(atlas, settings.exit_length),
       seating(atlas, settings.seat_approach),

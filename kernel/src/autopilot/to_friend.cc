@@ -8,6 +8,7 @@ namespace {
 
 constexpr ReplanIntervals kIntervals = {0.25, 0.5, 1, 3, 10};
 constexpr double kGraceSeconds = 10;
+constexpr double kLastStretch = 11;  // Metres.
 
 bool IsAvailable(const Actor& actor, CharacterId id) {
   if (id == actor.id || !actor.stage.Contains(id)) return false;
@@ -25,15 +26,10 @@ CharacterId DrawFriend(Actor& actor) {
   return drawn;
 }
 
-void Join(Actor& actor, CharacterId partner, bool invited, double walk_seconds) {
-  const Stage& stage = actor.stage;
+void Join(Actor& actor, CharacterId partner, bool invited) {
   actor.self.partner = partner;
-  actor.self.memory = {.action = kToFriend,
-                       .state = kMoving,
-                       .duration = walk_seconds,
-                       .invited = invited,
-                       .began = stage.now,
-                       .until = stage.After(2 * walk_seconds + kGraceSeconds)};
+  actor.self.memory = {
+      .action = kToFriend, .state = kMoving, .invited = invited, .began = actor.stage.now};
 }
 
 /// Moves a partner on to `state` from the other's step.
@@ -66,7 +62,6 @@ Ticks TicksToMeeting(const Stage& stage, Spot here, Spot there) {
 /// Walkers give way to whoever stands between them and their goal, so over the last stretch the
 /// goal is halfway to the friend.
 Spot MeetingPoint(const Atlas& atlas, Spot here, Spot there) {
-  constexpr double kLastStretch = 11;
   const Spot halfway{here.location, (here.point + there.point) / 2};
   const bool close = Distance(here.point, there.point) < kLastStretch && atlas.InSight(here, there);
   return close && atlas.IsFree(halfway) && atlas.Region(halfway) == atlas.Region(here) ? halfway
@@ -82,7 +77,16 @@ State Approach(Actor& actor) {
       stage.atlas.InSight(here, there)) {
     return BeginTalk(actor);
   }
-  if (stage.now >= memory.until || there.location == kNone) return Fail(actor);
+  const bool given_up = actor.self.trip.status == Trip::Status::kGivenUp;
+  if (stage.now >= memory.until || there.location == kNone || given_up) return Fail(actor);
+  if (memory.until == kNever) {
+    double length = 0;
+    if (!actor.Go(there, false, kRoughly, &length)) return Fail(actor);
+    memory.duration = length / stage.settings.walk_speed;
+    memory.until = memory.began + stage.TicksIn(2 * memory.duration + kGraceSeconds);
+    if (length > kLastStretch) memory.planned_at = stage.now;
+  }
+  if (actor.self.trip.retreat > 0) return Wait(actor, kMoving, memory.until);
 
   const Ticks stands_from = memory.invited ? memory.began + stage.TicksIn(memory.duration) : kNever;
   if (stage.now >= stands_from) {
@@ -106,11 +110,7 @@ State Invite(Actor& actor) {
   const CharacterId chosen = DrawFriend(actor);
   if (chosen == kNone) return Fail(actor);
   Actor guest(stage, chosen);
-  double length = 0;
-  if (!stage.exits.Find(actor.spot(), guest.departure(), actor.self.passes, &length) ||
-      !guest.CanReach(actor.spot())) {
-    return Fail(actor);
-  }
+  if (!actor.CanReach(guest.departure()) || !guest.CanReach(actor.spot())) return Fail(actor);
   if (guest.self.action == kToFriend) {
     guest.Release();
   } else {
@@ -122,9 +122,8 @@ State Invite(Actor& actor) {
       return Fail(actor);
     }
   }
-  const double walk_seconds = length / stage.settings.walk_speed;
-  Join(actor, guest.id, false, walk_seconds);
-  Join(guest, actor.id, true, walk_seconds);
+  Join(actor, guest.id, false);
+  Join(guest, actor.id, true);
   Advance(guest, kMoving);
   // Both plan their walks in the next tick's parallel phase.
   guest.self.stepped_at = stage.now;

@@ -10,22 +10,30 @@ namespace {
 
 // Others may stand on the end of a leg. A walker that is overdue and within kNearby of it accepts
 // a little more distance at each check.
-constexpr double kDetourAllowance = 1.4;
-constexpr double kCheckInterval = 1.5;  // Seconds.
+constexpr double kOverdue = 1.5;        // Seconds.
 constexpr double kNearby = 5;           // Metres.
 constexpr double kSlackPerCheck = 0.5;  // Metres.
+
+// Shares of its speed between two checks.
+constexpr double kJammedPace = 0.25;
+constexpr double kFreePace = 0.6;
+constexpr int kLongestRetreat = 8;  // Checks.
 
 double SpeedOf(const Stage& stage, const Trip& trip) {
   return trip.running ? stage.settings.run_speed : stage.settings.walk_speed;
 }
 
-/// The point of a place that is `across` of the way from its centre to its edges, if a body can
-/// stand there and walk to the centre. Otherwise the centre.
+/// The point of a place that is `across` of the way from its centre to its edges, drawn in as far
+/// as it takes for a body to stand there and walk to the centre.
 Spot PointOf(const Atlas& atlas, const Place& place, Vec2 across) {
   const Spot center = place.center();
   const Vec2 half = place.half_size();
-  const Spot spot{place.location, center.point + Vec2{across.x * half.x, across.y * half.y}};
-  return atlas.IsFree(spot) && atlas.Region(spot) == atlas.Region(center) ? spot : center;
+  for (const double share : {1.0, 0.8, 0.6, 0.3}) {
+    const Spot spot{place.location,
+                    center.point + Vec2{across.x * half.x, across.y * half.y} * share};
+    if (atlas.IsFree(spot) && atlas.Region(spot) == atlas.Region(center)) return spot;
+  }
+  return center;
 }
 
 float CrossingRadius(const Place& place) {
@@ -45,18 +53,26 @@ Vec2 CrossingPoint(const Atlas& atlas, const Place& place, RandomStream& random)
 
 }  // namespace
 
-bool Actor::Go(Spot goal, bool run, float radius) {
+bool Actor::Go(Spot goal, bool run, float radius, double* length) {
   if (self.trip.forced) Halt();  // That brings it out of any wall.
-  const auto way = stage.exits.Find(departure(), goal, self.passes);
+  const auto way = stage.exits.Find(departure(), goal, self.passes, length);
   way ? GoBy(*way, goal, run, radius) : Halt();
   return way.has_value();
 }
 
 void Actor::GoBy(Itinerary way, Spot goal, bool run, float radius) {
   if (self.seated) LeaveSeat();
-  self.trip = {.status = Trip::Status::kWalking, .radius = radius, .way = way, .goal = goal};
+  const Trip earlier = std::exchange(
+      self.trip, {.status = Trip::Status::kWalking, .radius = radius, .way = way, .goal = goal});
   SetGait(run);
   BeginLeg();
+  if (earlier.status != Trip::Status::kWalking || earlier.news != Trip::News::kNothing) return;
+  // Those who chase a moving target plan too often to be checked from their last plan.
+  self.trip.leg_start = earlier.leg_start;
+  self.trip.checked_at = earlier.checked_at;
+  self.trip.checked_from = earlier.checked_from;
+  CheckTripAt(std::min(self.trip.check_at,
+                       earlier.checked_at + stage.TicksIn(stage.settings.jam_patience)));
 }
 
 void Actor::ForceTo(Spot goal, bool run) {
@@ -82,6 +98,7 @@ void Actor::SetGait(bool run) {
 
 void Actor::BeginLeg() {
   Trip& trip = self.trip;
+  trip.leg_start = spot().point;
   trip.leg_end = trip.goal.point;
   float radius = trip.radius;
   if (trip.way.next != kNone) {
@@ -90,8 +107,7 @@ void Actor::BeginLeg() {
     radius = CrossingRadius(exit);
   }
   trip.patience_lost = 0;
-  const double expected = Distance(spot().point, trip.leg_end) / SpeedOf(stage, trip);
-  CheckTripAt(stage.After(expected * kDetourAllowance + kCheckInterval));
+  BookCheck();
   Commit([id = id, goal = trip.leg_end, radius](Stage& shared) {
     if (!shared.crowd.SetGoal(id, goal, radius)) Actor(shared, id).Notify(Trip::News::kLost);
   });
@@ -112,23 +128,53 @@ void Actor::ContinueTrip() {
   const Trip::News news = std::exchange(self.trip.news, Trip::News::kNothing);
   if (!walking()) return CheckTripAt(kNever);
   if (news == Trip::News::kLost) return Replan();
-  if (news == Trip::News::kLegDone || IsAsNearAsItCanGet()) EndLeg();
+  news == Trip::News::kLegDone ? EndLeg() : CheckProgress();
 }
 
-bool Actor::IsAsNearAsItCanGet() {
+void Actor::BookCheck() {
+  Trip& trip = self.trip;
+  trip.checked_at = stage.now;
+  trip.checked_from = spot().point;
+  const double overdue =
+      Distance(trip.checked_from, trip.leg_end) / SpeedOf(stage, trip) + kOverdue;
+  trip.overdue = overdue <= stage.settings.jam_patience;
+  CheckTripAt(stage.After(std::min(overdue, stage.settings.jam_patience)));
+}
+
+void Actor::CheckProgress() {
   Trip& trip = self.trip;
   const Spot here = spot();
   const double distance = Distance(here.point, trip.leg_end);
-  const bool nearby =
-      distance < kNearby && stage.atlas.InSight(here, {here.location, trip.leg_end});
-  if (nearby && distance < kSlackPerCheck * trip.patience_lost) return true;
-  trip.patience_lost = nearby ? trip.patience_lost + 1 : 0;
-  CheckTripAt(stage.After(std::max(kCheckInterval, distance / SpeedOf(stage, trip))));
-  return false;
+  if (distance < kNearby && stage.atlas.InSight(here, {here.location, trip.leg_end})) {
+    trip.patience_lost += trip.overdue;
+    return distance < kSlackPerCheck * trip.patience_lost ? EndLeg() : BookCheck();
+  }
+  trip.patience_lost = 0;
+  const double seconds = static_cast<double>(stage.now - trip.checked_at) * stage.settings.dt;
+  // One that is back where it was, but at speed, has only turned round.
+  const double pace = std::max(Distance(here.point, trip.checked_from) / seconds,
+                               Length(stage.crowd.Velocity(id)) / 3.0) /
+                      SpeedOf(stage, trip);
+  if (trip.retreat > 0)
+    return pace > kFreePace || ++trip.retreat > kLongestRetreat ? GiveUp() : BookCheck();
+  const bool may_give_up = self.memory.action != kNoAction && self.memory.action != kFollow;
+  if (pace > kJammedPace || !may_give_up || stage.crowd.WaitingForRoute(id)) return BookCheck();
+  // A jam only clears if those in it back out, the way that they came.
+  trip.goal = {here.location, trip.leg_start};
+  trip.way = {};
+  trip.retreat = 1;
+  BeginLeg();
+}
+
+void Actor::GiveUp() {
+  Halt();
+  self.trip.status = Trip::Status::kGivenUp;
+  WakeAt(stage.now);
 }
 
 void Actor::EndLeg() {
   if (self.action != kNoAction) WakeAt(stage.now);
+  if (self.trip.retreat > 0) return GiveUp();
   if (self.trip.way.next != kNone) return Cross();
   const Spot goal = self.trip.goal;
   Halt();
@@ -157,6 +203,7 @@ void Actor::Cross() {
 }
 
 void Actor::Replan() {
+  if (self.trip.retreat > 0) return GiveUp();
   const bool found = Go(self.trip.goal, self.trip.running, self.trip.radius);
   if (!found && self.action != kNoAction) WakeAt(stage.now);
 }

@@ -14,13 +14,19 @@ bool HasEvenCost(const Terrain& terrain) {
                              [&](float cost) { return cost == least || cost == kBlocked; });
 }
 
+double WalkableArea(const Terrain& terrain) {
+  const auto cells = std::ssize(terrain.cost()) - std::ranges::count(terrain.cost(), kBlocked);
+  return static_cast<double>(cells) * terrain.frame().cell_size * terrain.frame().cell_size;
+}
+
 }  // namespace
 
 Ground::Ground(std::shared_ptr<const Terrain> version, double body_radius)
     : terrain(std::move(version)),
       walls(*terrain, kWallSightInRadii * body_radius),
       navigator(terrain),
-      even_cost(HasEvenCost(*terrain)) {
+      even_cost(HasEvenCost(*terrain)),
+      walkable_area(WalkableArea(*terrain)) {
   navigator.Prepare(body_radius);
 }
 

@@ -20,6 +20,7 @@ struct Ground {
   Walls walls;
   Navigator navigator;
   bool even_cost;  ///< Then a clear straight line is the best route.
+  double walkable_area;
 };
 
 }  // namespace agmen::crowd

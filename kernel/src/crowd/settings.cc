@@ -51,7 +51,7 @@ void CrowdSettings::Validate() const {
 }
 
 void CrowdSettings::Transfer(Archive& archive) {
-  archive(model, dt, seed, slow_radius, route_work);
+  archive(model, dt, seed, slow_radius, route_work, keeps_lanes);
   if (archive.reading()) Validate();
 }
 

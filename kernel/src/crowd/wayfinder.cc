@@ -9,6 +9,7 @@
 #include "agmen/core/interrupt.h"
 #include "agmen/core/parallel.h"
 #include "agmen/core/random.h"
+#include "crowd/lanes.h"
 
 namespace agmen::crowd {
 namespace {
@@ -143,13 +144,18 @@ uint32_t Wayfinder::Plan(uint32_t place) {
   Body& body = agents_.bodies[place];
   Journey& journey = journeys_[body.rank];
   const Ground& on = *ground(agents_.layers[place]);
-  const Navigator::Plan plan = on.navigator.PlanRoute(agents_.positions[place], journey.goal,
-                                                      agents_.presences[place].radius, corners);
+  Navigator::Plan plan = on.navigator.PlanRoute(agents_.positions[place], journey.goal,
+                                                agents_.presences[place].radius, corners);
   body.Clear(Body::kWaiting | Body::kStranded);
   if (!plan.found) {
     body.Begin(Motion::kStand);
     body.Set(Body::kStranded);
     return plan.work;
+  }
+  if (settings_.keeps_lanes) {
+    const Lane lane(roster_.IdOf(body.rank), agents_.presences[place].radius, agents_.size(),
+                    walkable_area_);
+    plan.work += KeepToLane(on.walls, lane, agents_.positions[place], corners);
   }
   journey.corners.resize(corners.size() - 1);
   for (size_t i = 0; i < journey.corners.size(); ++i) {

@@ -111,6 +111,7 @@ class Wayfinder {
   std::vector<std::shared_ptr<SharedTerrain>> locations_;
   std::vector<std::unique_ptr<const Ground>> grounds_;
   std::vector<uint8_t> edit_pending_;  // By location: restored from before an edit was taken in.
+  double walkable_area_ = 0;           // Of all grounds.
   std::vector<SharedField> fields_;
   std::vector<Journey> journeys_;  // By rank.
   std::vector<Request> requests_;

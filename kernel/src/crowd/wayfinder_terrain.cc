@@ -27,6 +27,8 @@ void Wayfinder::Rebuild(std::span<const int32_t> locations) {
           std::make_unique<const Ground>(terrain->current(), settings_.model.radius);
     }
   });
+  walkable_area_ = 0;
+  for (const auto& each : grounds_) walkable_area_ += each ? each->walkable_area : 0;
 }
 
 bool Wayfinder::RouteIsClear(uint32_t place) const {

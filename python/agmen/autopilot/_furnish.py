@@ -41,13 +41,16 @@ def furnish(world: World, population: int, seed: int) -> None:
     require_population(population)
     random = np.random.default_rng(seed % 2**64)
     ((location, terrain),) = world.terrains.items()
-    everybody = world.add_characters(terrain.free_points(population, seed))
+    streets = terrain.regions(world.radius) == 0  # Nobody lives in a closed courtyard.
+    everybody = world.add_characters(terrain.free_points(population, seed, within=streets))
 
     seats, doors = (math.ceil(population / n) for n in (_CHARACTERS_PER_SEAT, _CHARACTERS_PER_DOOR))
     fixtures, wanted = np.empty((0, 2)), seats + doors
     while wanted > len(fixtures):
         try:
-            fixtures = terrain.free_points(wanted, seed + 1, radius=_FIXTURE_CLEARANCE)
+            fixtures = terrain.free_points(
+                wanted, seed + 1, radius=_FIXTURE_CLEARANCE, within=streets
+            )
         except ValueError:  # A cramped map gets fewer.
             wanted //= 2
     doors = math.ceil(wanted * doors / max(seats + doors, 1))

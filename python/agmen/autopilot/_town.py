@@ -25,7 +25,6 @@ W = TypeVar("W", bound="World")
 
 CELL = 0.25
 DENSITY = 0.3  # Characters per walkable m².
-_BLOCKS = ("park", "park", "square", "hall", "hall", "houses", "houses", "houses", "houses")
 _COLORS = {"park": "#c5dfae", "square": "#e9dcc0", "hall": "#f3d9c4"}
 _SIDES = {"east": (1, 0), "west": (-1, 0), "south": (0, 1), "north": (0, -1)}
 _MAX_DISTRICTS = 100  # Beyond that they grow, which keeps the table of exits small.
@@ -33,15 +32,17 @@ _MIN_SCALE = 0.4
 
 # Metres, at scale 1.
 _DISTRICT_AREA = 10_700  # Walkable m².
-_STREET_WIDTHS = (7.0, 9.0)
-_BLOCK_WIDTHS = (23.0, 33.0)
+# Routes gather in the middle of a district, so that is where the avenues and the square are.
+_LANE, _AVENUE, _BLOCK = (5.0, 6.0), (12.0, 14.0), (20.0, 27.0)
+_WIDTHS = (_LANE, _BLOCK, _AVENUE, _BLOCK, _AVENUE, _BLOCK, _LANE)
 _BORDER_WIDTH = 7.0
 _HALL_DOOR_WIDTH = 7.0
 # Metres, at any scale.
 _OVERLAP = 1.0
+_EXIT_DEPTH = 1.5  # Less than both overlaps, so that a body fits anywhere in it.
 _HALL_WALL = 1.0
 _HOUSE_WIDTH = 6.0
-_FURNITURE_PITCH = 4.5
+_FURNITURE_PITCH = 3.75
 _SEAT_PITCH = 0.6
 
 
@@ -108,7 +109,7 @@ class Axis(NamedTuple):
 def _axes(count: int, scale: float, random: np.random.Generator) -> Iterator[Axis]:
     start = 0.0
     for _ in range(count):
-        widths = [random.uniform(*(_BLOCK_WIDTHS if i % 2 else _STREET_WIDTHS)) for i in range(7)]
+        widths = [random.uniform(*limits) for limits in _WIDTHS]
         snapped = np.round(np.array([_BORDER_WIDTH, *widths, _BORDER_WIDTH]) * scale * 2) / 2
         cuts = (start + np.cumsum(snapped)).tolist()
         spans = list(pairwise(cuts[:-1]))
@@ -120,7 +121,7 @@ def _connect(
     a: Lot, b: Lot, name: str, at: tuple[float, float], way: tuple[int, int], width: float
 ) -> None:
     """Open a passage from ``a`` to ``b`` along ``way``, with a lane for each direction."""
-    across = (-way[1], way[0])
+    across = (way[1], -way[0])  # The side that walkers keep to.
 
     def strip(shift: float, breadth: float, depth: float) -> Box:
         size = (depth, breadth) if way[0] else (breadth, depth)
@@ -128,7 +129,7 @@ def _connect(
 
     for source, target, side in ((a, b, 1), (b, a, -1)):
         source.paint(strip(0, width, 2 * _OVERLAP), True)
-        lane = strip(side * width / 4, width / 2, 2 * _OVERLAP)
+        lane = strip(side * width / 4, width / 2, _EXIT_DEPTH)
         leaving, arriving = f"{name} to {target.name}", f"{name} from {source.name}"
         source.places[leaving] = target.places[arriving] = lane, None
         source.exits[leaving] = target.name, arriving
@@ -207,9 +208,9 @@ def _lay_out_district(
     district.paint(core, True)
     lots = [district]
     spans = product(across.blocks, down.blocks)
-    for kind, ((left, right), (top, bottom)) in zip(
-        random.permutation(_BLOCKS), spans, strict=True
-    ):
+    west, north, south, east = random.permutation(["park", "park", "hall", "hall"])
+    kinds = ("houses", west, "houses", north, "square", south, "houses", east, "houses")
+    for kind, ((left, right), (top, bottom)) in zip(kinds, spans, strict=True):
         block = Box(left, top, right, bottom)
         if kind == "park":
             _furnish(district, block, 0.25, 0.75, random)

@@ -41,9 +41,9 @@ class World(Host, Columns, _simulation.Simulation):
     """Locations in which characters choose actions, find routes and avoid each other.
 
     ``locations`` is a terrain for each name, or one terrain, which is named ``main``. ``settings``
-    are ``dt``, ``home_stroll``, ``home_stay`` and ``failure_pause`` in seconds; ``walk_speed`` and
-    ``run_speed`` in m/s; ``exit_length``, ``seat_approach`` and ``talk_distance`` in metres; and
-    ``decisions_per_tick``.
+    are ``dt``, ``home_stroll``, ``home_stay``, ``failure_pause`` and ``jam_patience`` in seconds;
+    ``walk_speed`` and ``run_speed`` in m/s; ``exit_length``, ``seat_approach`` and
+    ``talk_distance`` in metres; and ``decisions_per_tick``.
     """
 
     def __init__(

@@ -33,8 +33,9 @@ struct Settings {
   double home_stroll = 2;      ///< Least time spent walking about a home location.
   double home_stay = 5;        ///< Time spent behind a home door.
   double failure_pause = 0.5;  ///< Rest from drawing after three failures in a row.
+  double jam_patience = 5;     ///< A standard action fails after this long caught in a jam.
   /// Idle characters that may decide in one tick; the others follow in the next ticks.
-  int64_t decisions_per_tick = 2000;
+  int64_t decisions_per_tick = 800;
 
   void Validate() const;
   void Transfer(Archive& archive);

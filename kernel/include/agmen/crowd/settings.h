@@ -56,6 +56,8 @@ struct CrowdSettings {
   float slow_radius = 0;
   /// Route planning per tick, in Navigator's units of work.
   uint32_t route_work = 400'000;
+  /// Routes round corners in lanes, which are wider the denser the crowd. For two-way traffic.
+  bool keeps_lanes = false;
 
   void Validate() const;
   void Transfer(Archive& archive);
