@@ -8,7 +8,7 @@
 
 namespace agmen::cluster {
 
-inline constexpr size_t kChunk = 4096;  // Places.
+inline constexpr size_t kChunk = 2048;  // Places.
 
 struct Job {
   ClusterFinder::Sorted& sorted;

@@ -38,13 +38,14 @@ class Stretch {
       hn::LoadInterleaved2(kDoubles, &points[i * kStep].x, x_[i], y_[i]);
   }
 
-  // The bits of a Block, against eight others.
+  // The bits of a Block, against the first of eight others.
+  template <size_t kOthers = kStretch>
   HWY_INLINE uint64_t Compare(const Vec2* others) const {
     std::array<Longs, kVectors> rows;
     for (Longs& row : rows) row = hn::Zero(kLongs);
 #pragma GCC unroll 8
-    for (size_t j = 0; j < kStretch; ++j) {
-      const Vec2& other = others[kStretch - 1 - j];
+    for (size_t j = 0; j < kOthers; ++j) {
+      const Vec2& other = others[kOthers - 1 - j];
       for (size_t i = 0; i < kVectors; ++i) {
         const Doubles dx = x_[i] - hn::Set(kDoubles, other.x);
         const Doubles dy = y_[i] - hn::Set(kDoubles, other.y);
@@ -140,8 +141,10 @@ HWY_INLINE void FindBlocks(const Job& job, size_t begin, size_t end) {
     Counts counts;
     for (const Places run : std::span(runs).template first<kAllCore ? 2 : 3>()) {
       for (uint32_t other = run.begin; other < run.end; other += kStretch) {
-        const uint64_t bits =
-            stretch.Compare(points + other) & FirstRows(own.size()) & FirstColumns(run.end - other);
+        const uint32_t left = run.end - other;
+        const uint64_t near =
+            left > 5 ? stretch.Compare(points + other) : stretch.Compare<5>(points + other);
+        const uint64_t bits = near & FirstRows(own.size()) & FirstColumns(left);
         found[count] = {own.begin, other, bits};
         count += static_cast<size_t>(bits != 0);
         if (!kAllCore) counts.Add(bits);

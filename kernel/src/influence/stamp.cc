@@ -169,7 +169,7 @@ class Canvas {
       const float dy = static_cast<float>(y - source.y) - offset.y;
       const double squared_half = outer - double{dy} * dy;
       if (squared_half < 0) continue;
-      const auto half = static_cast<int32_t>(std::sqrt(squared_half) + 0.5);
+      const auto half = static_cast<int32_t>(std::sqrt(squared_half)) + 1;
       const auto end =
           static_cast<int32_t>(std::min<int64_t>(int64_t{source.x} + half + 1, frame.width));
       float* const cells = Row(y);
