@@ -8,6 +8,15 @@
 #include "mission_records.h"
 
 namespace agmen::python {
+
+/// Python's handle on a mission, which sorties share.
+struct ReadMission {
+  std::shared_ptr<const mission::Mission> mission;
+};
+
+template <>
+inline constexpr bool kGuarded<ReadMission> = true;
+
 namespace {
 
 using mission::Belligerent;
@@ -17,11 +26,6 @@ using mission::Mission;
 using mission::Rules;
 using mission::Sortie;
 using mission::Unit;
-
-/// Python's handle on a mission, which sorties share.
-struct ReadMission {
-  std::shared_ptr<const Mission> mission;
-};
 
 using Sides = std::vector<std::pair<std::string, uint8_t>>;
 
@@ -109,8 +113,9 @@ py::array_t<int32_t> Losses(Sortie& self, const std::vector<uint64_t>& seeds, do
 
 void BindMission(py::module_& module) {
   module.def("default_sortie_rules", DefaultRules);
-  module.def("side_of_regiment",
-             [](std::string_view name) { return static_cast<int>(mission::SideOfRegiment(name)); });
+  module.def("side_of_regiment", [](const py::bytes& name) {
+    return static_cast<int>(mission::SideOfRegiment(std::string_view(name)));
+  });
   module.attr("MAX_MISSION_BYTES") = mission::kMaxFileBytes;
 
   py::classh<ReadMission>(module, "ReadMission")

@@ -180,7 +180,8 @@ py::object Part(const Mission& mission) {
 }  // namespace
 
 py::object ToStr(std::string_view text) {
-  return Owned(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "surrogateescape"));
+  return Owned(
+      PyUnicode_DecodeUTF8(std::to_address(text.begin()), std::ssize(text), "surrogateescape"));
 }
 
 py::object MissionPart(const Mission& mission, std::string_view name) {

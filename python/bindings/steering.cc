@@ -10,6 +10,12 @@
 #include "arrays.h"
 
 namespace agmen::python {
+
+template <>
+inline constexpr bool kGuarded<steering::Target> = true;
+template <>
+inline constexpr bool kGuarded<steering::Pattern> = true;
+
 namespace {
 
 using steering::Blend;

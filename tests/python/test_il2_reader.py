@@ -205,7 +205,10 @@ def test_the_other_sections():
 
 
 def test_a_bad_line_is_named_or_skipped():
-    text = "junk / [WING] / g0100 ; lead / [g0100] / planes 2 / [Odd] / 1 2 / [g0100_Way] / NORMFLY 1 two 3 4"
+    text = (
+        "junk / [WING] / g0100 ; lead / [g0100] / planes 2 / [Odd] / 1 2 / [g0100_Way] / "
+        "NORMFLY 1 two 3 4"
+    )
     with pytest.raises(ValueError, match="line 9: bad number 'two'"):
         parse(text)
     mission = parse(text, skip_bad_lines=True)

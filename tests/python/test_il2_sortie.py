@@ -66,7 +66,10 @@ def test_taxiing_runways_and_carriers():
     lined_up = until(fly("TAKEOFF 0 0 0 0 / NORMFLY 9000 0 500 300", runways=runways), 10)
     assert_allclose(lined_up.positions, [(1000, 150)])
 
-    route = "TAKEOFF_002 0 0 0 0 0_Chief 0 / TRIGGERS 0 1 90 0 / NORMFLY 9000 0 300 300 / LANDING_104 0 0 0 0 0_Chief 0"
+    route = (
+        "TAKEOFF_002 0 0 0 0 0_Chief 0 / TRIGGERS 0 1 90 0 / NORMFLY 9000 0 300 300 / "
+        "LANDING_104 0 0 0 0 0_Chief 0"
+    )
     ship = "[Chiefs] / 0_Chief Ships.CV 1 / [0_Chief_Road] / 0 0 120 0 2 5 / 9000 0 120"
     carrier = until(fly(route, 2, ship), 60)
     assert_allclose(carrier.positions, [(300, 0), (280, 0), (300, 0)])
@@ -161,7 +164,10 @@ def test_a_gun_wakes_after_an_enemy_first_comes_in_range():
 
 
 def test_a_ship_fires_by_its_recharge_time():
-    ship = f"[NStationary] / 5_Static ships.Ship$Tral 1 0 0 450.00 0.0 2 0 0.5 / 6_Static {TRUCK} 2 4000 0 0"
+    ship = (
+        "[NStationary] / 5_Static ships.Ship$Tral 1 0 0 450.00 0.0 2 0 0.5 / "
+        f"6_Static {TRUCK} 2 4000 0 0"
+    )
     assert_allclose(log(until(fly("", rest=ship), 200), "fired")["time"], [120, 150, 180])
 
 
@@ -206,7 +212,10 @@ def test_threat_of_a_gun():
 
 
 def test_a_column_follows_its_road():
-    column = "[Chiefs] / 3_Chief Armor.3-T34 1 / [3_Chief_Road] / 0 0 120.00 1 3 5.0 / 500 0 20.00 / 500 500 120.00"
+    column = (
+        "[Chiefs] / 3_Chief Armor.3-T34 1 / [3_Chief_Road] / 0 0 120.00 1 3 5.0 / "
+        "500 0 20.00 / 500 500 120.00"
+    )
     sortie = fly("", rest=column)
     units = sortie.units("3_Chief")
     assert_allclose(until(sortie, 60).positions[units], [(0, 0), (-30, 0), (-60, 0)])
@@ -233,7 +242,7 @@ def test_a_ground_attack_strikes_once(target, victim):
 
 def test_escorts_fly_above_until_the_point_is_passed():
     bombers = flight(
-        "r0101", "NORMFLY 0 0 1000 300 / NORMFLY 20000 0 1000 300 / NORMFLY 90000 0 1000 300"
+        "r0101", "NORMFLY 0 0 1000 300 / NORMFLY 20000 0 1000 300 / NORMFLY 90000 0 1000 0"
     )
     sortie = until(fly("NORMFLY -2000 1500 1000 450 r0101 1", rest=bombers), 200)
     assert_allclose(sortie.positions[0], sortie.positions[1], atol=30)
@@ -337,7 +346,10 @@ def test_bad_settings_name_their_cause(options, cause):
 
 def test_the_command(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    options = "--json a.json --events a.csv --animation a.gif --safer 12BAP00 --seeds 2 --size 200 --minutes 0.1"
+    options = (
+        "--json a.json --events a.csv --animation a.gif --safer 12BAP00 --seeds 2 "
+        "--size 200 --minutes 0.1"
+    )
     result = CliRunner().invoke(build_app(), ["mission", *options.split()], catch_exceptions=False)
     assert "Safer route for 12BAP00" in result.output
     assert len(json.loads((tmp_path / "a.json").read_text())["flights"]) == 6

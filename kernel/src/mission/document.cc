@@ -130,7 +130,7 @@ bool Document::MayBeCut(const Line& line) const {
 }
 
 void Document::MarkBad(const Line& line, const std::string& cause) {
-  bad_.push_back({line[0].data(), MayBeCut(line) ? cause + "; the file seems truncated" : cause});
+  bad_.push_back({Start(line[0]), MayBeCut(line) ? cause + "; the file seems truncated" : cause});
   if (bad_.size() > kMaxBadLines) {
     RefuseAt(bad_[0].where,
              bad_[0].message + ", and over " + ToText(kMaxBadLines) + " more bad lines");
@@ -138,7 +138,7 @@ void Document::MarkBad(const Line& line, const std::string& cause) {
 }
 
 void Document::Warn(Text where, std::string message) {
-  warnings_.push_back({where.data(), std::move(message)});
+  warnings_.push_back({Start(where), std::move(message)});
 }
 
 void Document::WarnUnknown(Text column, Text what) {
@@ -166,7 +166,7 @@ void Document::RefuseAt(const char* where, const std::string& cause) const {
 
 void Document::Finish(Mission& mission) {
   if (!found_any_) {
-    RefuseAt(text_.data(), "not an IL-2 1946 mission: it has no section such as [MAIN] or [Wing]");
+    RefuseAt(Start(text_), "not an IL-2 1946 mission: it has no section such as [MAIN] or [Wing]");
   }
   mission.skipped = Numbered(std::move(bad_));
   if (!skip_bad_lines_ && !mission.skipped.empty()) {

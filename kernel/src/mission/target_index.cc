@@ -53,11 +53,13 @@ void SearchLayer(const TargetIndex& index, Position from, int32_t layer, Nearest
     if (begin < end) SearchRun(index, from, begin, end, best);
     return true;
   };
-  size_t up = cells.FirstStripFrom(layer, shape.RowOf(from.y));
-  size_t down = up;
-  for (bool rising = true, falling = true; rising || falling;) {
-    rising = rising && up < cells.strips().size() && search(cells.strips()[up++]);
-    falling = falling && down > 0 && search(cells.strips()[--down]);
+  const std::span<const CellIndex::Strip> strips = cells.strips();
+  const size_t own = cells.FirstStripFrom(layer, shape.RowOf(from.y));
+  bool rising = true;
+  bool falling = true;
+  for (size_t away = 0; rising || falling; ++away) {
+    rising = rising && own + away < strips.size() && search(strips[own + away]);
+    falling = falling && away < own && search(strips[own - away - 1]);
   }
 }
 

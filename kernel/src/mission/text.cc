@@ -100,7 +100,7 @@ double Line::Angle(size_t i) const {
 Scanner::Scanner(Text text)
     : text_(text), blanks_(text.size() / 64 + 2), line_ends_(blanks_.size()) {
   const size_t whole = text.size() / 64;
-  HWY_DYNAMIC_DISPATCH(MarkBytes)(text.data(), whole, blanks_.data(), line_ends_.data());
+  HWY_DYNAMIC_DISPATCH(MarkBytes)(Start(text), whole, blanks_.data(), line_ends_.data());
   std::array<char, 128> tail{};
   tail.fill('\n');
   std::ranges::copy(text.substr(64 * whole), tail.begin());

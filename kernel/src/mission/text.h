@@ -20,6 +20,9 @@ constexpr bool IsDigit(char c) { return c >= '0' && c <= '9'; }
 constexpr char Lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + 32) : c; }
 std::string Lowered(Text text);
 
+/// Where a part of the text starts.
+inline const char* Start(Text part) { return std::to_address(part.begin()); }
+
 /// Equality that ignores case.
 constexpr bool Same(Text a, Text b) {
   return a.size() == b.size() && std::ranges::equal(a, b, {}, Lower, Lower);
@@ -84,7 +87,7 @@ class Line {
   }
   /// From the start of column `first` to the end of column `last`, with the spaces between.
   Text Span(size_t first, size_t last) const {
-    return {(*this)[first].data(), (*this)[last].data() + columns_[last].size()};
+    return {(*this)[first].begin(), (*this)[last].end()};
   }
   Text Rest(size_t first) const { return first < size() ? Span(first, size() - 1) : Text(); }
 

@@ -126,7 +126,10 @@ int32_t Job::IndexOf(int64_t id) const {
 
 Steerer::Steerer() = default;
 Steerer::Steerer(const Steerer& /*other*/) {}
-Steerer& Steerer::operator=(const Steerer& /*other*/) { return *this; }
+Steerer& Steerer::operator=(const Steerer& other) {
+  if (this != &other) scratch_.reset();
+  return *this;
+}
 Steerer::~Steerer() = default;
 
 void Steerer::Steer(const Blend& blend, const Agents& agents, std::span<const uint32_t> members,

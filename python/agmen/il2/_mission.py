@@ -5,6 +5,7 @@ import os
 from collections.abc import Mapping
 from enum import Enum
 from numbers import Integral
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -146,7 +147,7 @@ def read(
     ``sides`` gives the side of a flight or a regiment, ahead of the naming rules. A bad line is a
     ValueError, unless ``skip_bad_lines`` is set: then it is listed in ``skipped``.
     """
-    with open(path, "rb") as file, naming(path):
+    with Path(path).open("rb") as file, naming(path):
         if os.fstat(file.fileno()).st_size > _core.MAX_MISSION_BYTES:
             raise ValueError(f"a mission may have at most {_core.MAX_MISSION_BYTES >> 20} MiB")
         data = file.read()
@@ -159,5 +160,5 @@ def read(
 
 
 def side_of(regiment: str) -> Belligerent:
-    """The side that the naming rules give a regiment, such as ``"III_JG27"``; ``none`` if unknown."""
+    """The side that the naming rules give a regiment such as ``"III_JG27"``, or ``none``."""
     return Belligerent(_core.side_of_regiment(_to_bytes(regiment)))

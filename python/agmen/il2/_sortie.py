@@ -161,7 +161,8 @@ class Sortie(_core.Sortie, Simulation):
         if not 0 <= time_limit < math.inf:
             raise ValueError(f"time_limit must be finite and not negative, got {time_limit}")
         if not progress:
-            return self._run(time_limit)
+            self._run(time_limit)
+            return
         with progress_bar("Flying", 100) as advance:
             for until in np.linspace(self.time, time_limit, 101)[1:]:
                 self._run(until)
@@ -204,7 +205,7 @@ class Sortie(_core.Sortie, Simulation):
             replacing(path) as draft,
             draft.open("w", encoding="utf-8", errors="surrogateescape", newline="") as file,
         ):
-            csv.writer(file).writerows([events.dtype.names, *events.tolist()])
+            csv.writer(file).writerows([events.dtype.names or (), *events.tolist()])
 
     @cached_property
     def _extent(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
@@ -291,7 +292,7 @@ class Sortie(_core.Sortie, Simulation):
         time_limit: float = TIME_LIMIT,
         progress: bool = True,
     ) -> Losses:
-        """Run copies on from now, in parallel: one for each seed, or for seeds 0 to ``seeds`` - 1."""
+        """Run a copy on from now for each seed, in parallel. A number n means seeds 0 to n - 1."""
         chosen = list(seeds) if isinstance(seeds, Iterable) else range(whole_number(seeds, "seeds"))
         most = _MOST_LOSS_CELLS // max(len(self._groups.ids), 50)
         if not 1 <= len(chosen) <= most:

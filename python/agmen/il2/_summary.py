@@ -40,13 +40,14 @@ def print_summary(
                 (flight.id, flight.belligerent.name, aircraft, *(f"{x:.1f}" for x in figures))
             )
         console.print(_table(header, rows))
-    header = ("side", " ground units", " clusters", " ground lost", " aircraft lost")
+    side_header = ("side", " ground units", " clusters", " ground lost", " aircraft lost")
     sides = [Belligerent(side) for side in np.unique(start.sides) if side]
-    console.print(_table(header, [_side_row(start, losses, side) for side in sides]))
+    console.print(_table(side_header, [_side_row(start, losses, side) for side in sides]))
 
     for flight_id, route in safer.items():
         old = planned[flight_id]
-        change = f"exposure {old.total:.1f} to {route.total:.1f}, {old.length:.0f} to {route.length:.0f} km"
+        change = f"exposure {old.total:.1f} to {route.total:.1f}"
+        change += f", {old.length:.0f} to {route.length:.0f} km"
         console.print(_printable(f"Safer route for {flight_id}: {change}"), soft_wrap=True)
     ending = "ended after" if flown.done else "was stopped at"
     seeds = f"the mean of {len(losses.seeds)} seeds" if len(losses.seeds) > 1 else "from one seed"

@@ -80,7 +80,7 @@ class ThreatMap:
         return Exposure(corners, *map(float, figures))
 
     def safe_route(self, stops: ArrayLike, caution: float = 10) -> Exposure:
-        """The cheapest way through (n, 2) ``stops``, where a km costs 1 + ``caution`` times threat."""
+        """The cheapest way through (n, 2) ``stops``; a km costs 1 + ``caution`` times threat."""
         if not 0 <= caution <= 1e6:
             raise ValueError(f"caution must be from 0 to 1e6, got {caution}")
         corners = np.asarray(stops, np.float64).reshape(-1, 2)
