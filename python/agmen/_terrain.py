@@ -159,7 +159,7 @@ class Terrain(_core.Terrain, Drawable):
         return Routes(self, *self._search(extra_cost).smooth_routes(starts, goals, radius))
 
     def flow_field(self, goals: ArrayLike, *, extra_cost: ArrayLike | None = None) -> FlowField:
-        """The cost of the cheapest route from every cell to any of the goals, and its first step."""
+        """The cost of the cheapest route from every cell to any goal, and its first step."""
         return FlowField(self, self._search(extra_cost), goals)
 
     def reachable(

@@ -10,6 +10,8 @@ namespace agmen::python {
 
 template <>
 inline constexpr bool kGuarded<Lrta> = true;
+template <>
+inline constexpr bool kGuarded<TerrainSearch> = true;
 
 namespace {
 

@@ -30,6 +30,8 @@ class BestFirst {
     return nodes_[node].mark < open_mark_ || cost < nodes_[node].cost * (1 - 1e-12);
   }
 
+  bool closed(int32_t node) const { return nodes_[node].mark > open_mark_; }
+
   /// `estimate` is of the cost still to come.
   void Open(int32_t node, int32_t parent, double cost, double estimate) {
     nodes_[node] = {cost, parent, open_mark_};

@@ -76,6 +76,7 @@ struct SubgoalQuery {
   double goal_rate;
   double min_rate;
   double weight;  ///< Of the heuristic.
+  bool reopens;
 };
 
 inline double OctileLength(SubgoalGraph::Spot a, SubgoalGraph::Spot b) {

@@ -23,7 +23,7 @@ uint32_t SearchLinks(const SubgoalGraph& graph, const SubgoalQuery& query, BestF
   const auto offer = [&](int32_t node, int32_t parent, SubgoalGraph::Spot from,
                          double here) HWY_ATTR {
     const double cost = here + OctileLength(from, graph.spot(node)) * graph.rate(node);
-    if (!search.Improves(node, cost)) return;
+    if (!search.Improves(node, cost) || (!query.reopens && search.closed(node))) return;
     const double bound =
         std::max<double>(LowerBound(graph.bearings(node), query.goal_bearings),
                          OctileLength(graph.spot(node), query.goal) * query.min_rate);
@@ -51,6 +51,10 @@ HWY_AFTER_NAMESPACE();
 namespace agmen {
 
 HWY_EXPORT(SearchLinks);
+
+/// Weighted A* keeps its bound without opening nodes again, but only rounding far below the slack
+/// can be ignored.
+constexpr double kLeastLooseSlack = 1e-3;
 
 SubgoalGraph::Bearings SubgoalGraph::BearingsOf(Spot spot,
                                                 std::span<const int32_t> attached) const {
@@ -104,7 +108,8 @@ SearchResult SubgoalGraph::Search(int32_t start, int32_t goal, double slack,
                            .is_exit = is_exit,
                            .goal_rate = goal_rate,
                            .min_rate = grid_.min_cost() * frame.cell_size,
-                           .weight = 1 + slack};
+                           .weight = 1 + slack,
+                           .reopens = slack < kLeastLooseSlack};
   work += HWY_DYNAMIC_DISPATCH(SearchLinks)(*this, query, search);
   for (const int32_t node : exits) is_exit[node] = 0;
 
