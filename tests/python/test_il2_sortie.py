@@ -229,7 +229,7 @@ def test_a_column_follows_its_road():
 @pytest.mark.parametrize(("target", "victim"), [("0_Chief 0", "0_Chief"), ("gone 0", "1_Static")])
 def test_a_ground_attack_strikes_once(target, victim):
     rest = (
-        "[Chiefs] / 0_Chief Vehicles.Truck 2 / [0_Chief_Road] / 9000 0 120 0 2 20 / 9000 9000 120 / "
+        "[Chiefs] / 0_Chief Vehicles.Car 2 / [0_Chief_Road] / 9000 0 120 0 2 20 / 9000 9000 120 / "
         f"[NStationary] / 0_Static {TRUCK} 1 9000 0 0 / 1_Static {TRUCK} 2 9000 900 0"
     )
     sortie = fly(f"NORMFLY 0 0 500 360 / GATTACK 9000 0 500 360 {target}", 1, rest, damage=True)
@@ -242,7 +242,7 @@ def test_a_ground_attack_strikes_once(target, victim):
 
 def test_escorts_fly_above_until_the_point_is_passed():
     bombers = flight(
-        "r0101", "NORMFLY 0 0 1000 300 / NORMFLY 20000 0 1000 300 / NORMFLY 90000 0 1000 0"
+        "r0101", "NORMFLY 0 0 1000 300 / NORMFLY 20000 0 1000 0 / NORMFLY 90000 0 1000 0"
     )
     sortie = until(fly("NORMFLY -2000 1500 1000 450 r0101 1", rest=bombers), 200)
     assert_allclose(sortie.positions[0], sortie.positions[1], atol=30)
@@ -322,6 +322,14 @@ def test_the_designers_tools():
     destroyed = (alone.status == Status.destroyed) & (alone.sides == 1)
     assert losses.aircraft("red")[1] + losses.ground("red")[1] == destroyed.sum() > 0
     assert sortie.time == 0
+
+
+def test_a_safer_route_without_a_task_still_goes_out():
+    gun = f"[NStationary] / 0_Static {GUN}Flak18_88mm 2 15000 0 0"
+    sortie = fly("TAKEOFF 0 0 0 0 / NORMFLY 30000 0 900 300 / LANDING 0 0 0 0", rest=gun)
+    safer = sortie.safer_route("r0100")
+    assert [30000, 0] in safer.points.tolist()
+    assert safer.total < 1
 
 
 def test_ids_stay_text_in_a_spreadsheet(tmp_path):

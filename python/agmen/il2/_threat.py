@@ -13,6 +13,7 @@ Points = NDArray[np.float64]
 
 _SAMPLES_PER_CELL = 2
 _MOST_SAMPLES = 100_000
+_TASKS = ("air_attack", "ground_attack", "artillery_spotter", "patrol")
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,6 +112,12 @@ def route_points(flight: Flight) -> Points:
 
 def fixed_stops(flight: Flight) -> Points:
     """What a safer route keeps: both ends, takeoffs, and points with a task."""
-    last = len(flight.route) - 1
-    kept = [i in (0, last) or p.type is not PointType.normal for i, p in enumerate(flight.route)]
-    return route_points(flight)[kept]
+    points = route_points(flight)
+    if len(points) == 0:
+        return points
+    kept = np.array([point.type is not PointType.normal for point in flight.route])
+    kept[[0, -1]] = True
+    if not any(point.type.name.startswith(_TASKS) for point in flight.route):
+        # Its farthest point stands for its target; the safest route would be to stay at home.
+        kept[np.hypot(*(points - points[0]).T).argmax()] = True
+    return np.compress(kept, points, axis=0)
