@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from functools import partial
 from itertools import product
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -55,7 +56,7 @@ def balance(
     if sensitivity_matches != 0:
         whole_number(sensitivity_matches, "sensitivity_matches", MIN_SENSITIVITY_MATCHES, 10**7)
     game = {"scenario": as_scenario(scenario), "army": army, "dt": dt}
-    run: Play = partial(play, seed=seed, executor=executor, progress=progress, **game)
+    run = cast(Play, partial(play, seed=seed, executor=executor, progress=progress, **game))
 
     players = list(pool.values())
     payoff, armies = _round_robin(run, players, matches)
@@ -105,7 +106,7 @@ def equilibrium_of(payoff: Matrix) -> NDArray[np.float64]:
 
 def _round_robin(run: Play, players: Sequence[Params], matches: int) -> tuple[Matrix, Matrix]:
     """Points per match of each row against each column, and each one's recruits by type."""
-    rows, columns = np.triu_indices(len(players))
+    rows, columns = (indices.tolist() for indices in np.triu_indices(len(players)))
     scores = run([players[i] for i in rows], [players[j] for j in columns], matches)
     payoff = np.empty((len(players), len(players)))
     payoff[rows, columns] = [score.points for score in scores]

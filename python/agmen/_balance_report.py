@@ -77,7 +77,7 @@ class Balance(Chart):
 
     def tables(self) -> dict[str, Table]:
         """Each table as rows, the first its heading, with results in percent."""
-        tables = {
+        tables: dict[str, Table] = {
             "payoff": [
                 ["", *self.names],
                 *([name, *100 * row] for name, row in zip(self.names, self.payoff, strict=True)),

@@ -12,6 +12,7 @@ from agmen._core import simd_target, thread_count
 from agmen._pictures import save_picture
 from agmen._progress import progress_bar
 from agmen._render import INK, PAPER
+from agmen._scenario import Scenario
 from agmen._simulation import Simulation
 from agmen._tune import tune
 from agmen.autopilot import World
@@ -20,7 +21,7 @@ _HERTZ = 60
 _BUDGET_MS = 1e3 / _HERTZ
 _BAR_WIDTH = 40
 _PICTURE_HEIGHT = 720
-_CLOSE_UP = (140, 110)
+_CLOSE_UP = (78, 64)
 """Cells across and down."""
 
 
@@ -38,8 +39,9 @@ def run_demo(folder: Path, seed: int, quick: bool) -> None:
 
 def _battle(picture: Path, army: int, ticks: int, seed: int) -> None:
     print(f"\n1. A battle of {army:,} against {army:,} at {_HERTZ} Hz", flush=True)
-    battle = Battle(army, dt=1 / _HERTZ, seed=seed)
-    casualties = army // 8
+    # The map grows less than usual for the armies, so that they fill more of the picture.
+    battle = Battle(army, dt=1 / _HERTZ, seed=seed, scenario=Scenario(drawn_for=40))
+    casualties = army // 20
     with progress_bar("Marching into battle", casualties) as advance:
         while not battle.done and (lost := battle.units_lost.sum()) < casualties:
             battle.step(_HERTZ)
@@ -53,7 +55,7 @@ def _battle(picture: Path, army: int, ticks: int, seed: int) -> None:
 def _tuning(folder: Path, seed: int, quick: bool) -> None:
     print("\n2. Tuning the strategy weights and the unit mix, 20 against 20", flush=True)
     small = {"generations": 2, "population": 4, "matches": 2, "final_trials": 10, "army": 4}
-    result = tune(None, seed=seed, **(small if quick else {"generations": 16}))
+    result = tune(None, None, seed=seed, **(small if quick else {}))
     print(result)
     result.save_plot(folder / "tuning.png")
     result.save(folder / "tuned.toml")
@@ -97,12 +99,12 @@ def _with_close_up(battle: Battle) -> NDArray[np.uint8]:
     fighters = battle.positions[battle.targets >= 0]
     center = np.median(fighters, axis=0) if len(fighters) else extent / 2
     corner = np.clip(center - window / 2, 0, extent - window)
-    box = np.r_[corner, corner + window] / extent.max()
+    view = np.r_[corner, corner + window]
 
     whole = Image.fromarray(battle.render(_PICTURE_HEIGHT))
-    ImageDraw.Draw(whole).rectangle((box * _PICTURE_HEIGHT).tolist(), outline=INK)
-    size = round(_PICTURE_HEIGHT * extent.max() / window[1])
-    detail = Image.fromarray(battle.render(size)).crop(tuple((box * size).tolist()))
+    ImageDraw.Draw(whole).rectangle((view * _PICTURE_HEIGHT / extent.max()).tolist(), outline=INK)
+    size = round(_PICTURE_HEIGHT * window.max() / window[1])
+    detail = Image.fromarray(battle.render(size, view=tuple(view)))
     both = Image.new("RGB", (whole.width + 8 + detail.width, whole.height), PAPER)
     both.paste(whole)
     both.paste(detail, (whole.width + 8, 0))

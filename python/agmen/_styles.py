@@ -26,10 +26,12 @@ STYLES: Mapping[str, Params] = MappingProxyType(
     {
         "default": Params(),
         "rush": _weighted(0.5, 3, 0, 1, offensive_factor=0.6, assault_ratio=0.5, assault_abort=0),
-        "turtle": _weighted(3, 0.7, 2, 0.5, garrison=6, db_margin=3, assault_ratio=1.5),
+        "turtle": _weighted(
+            3, 1, 0, 0.2, offensive_factor=-0.3, garrison=10, db_margin=5, sally_ratio=2
+        ),
         "brawler": composition((16, 2, 0, 2)),
         "ranged": composition((5, 11, 0, 4), Params(stance_ranged=0)),
-        "raider": composition((6, 2, 12, 0), _weighted(1, 2, 0.5, 1)),
+        "raider": composition((8, 4, 8, 0), _weighted(1, 2, 0.5, 1)),
         "siege": composition((9, 2, 0, 9), _weighted(1, 1.5, 0.5, 1.5)),
     }
 )

@@ -20,7 +20,7 @@ from agmen.tuning._match_result import TunedParams
 from agmen.tuning._matches import MatchObjective, Parameters
 from agmen.tuning._objective import FunctionObjective
 from agmen.tuning._result import Tuned
-from agmen.tuning._search import Bounds, Search
+from agmen.tuning._search import Bounds, Search, usual_population
 
 
 @overload
@@ -32,7 +32,7 @@ def tune(  # type: ignore[misc]
     parameters: Any = None,
     *,
     start: Mapping[str, float] | ParamsLike | None = None,
-    generations: int = 20,
+    generations: int = 30,
     population: int | None = None,
     spread: float = 0.25,
     final_trials: int | None = None,
@@ -67,7 +67,7 @@ def tune(  # type: ignore[misc]
     whole_number(generations, "generations", 1)
     if final_trials is not None:
         whole_number(final_trials, "final_trials", 2, 1_000_000)
-    new_search = partial(Search, population=population, spread=spread, seed=seed)
+    new_search = partial(Search, spread=spread, seed=seed)
     run = partial(_run, generations=generations, checkpoint=checkpoint, progress=progress)
 
     if objective is not None:
@@ -76,7 +76,7 @@ def tune(  # type: ignore[misc]
         if not isinstance(start, Mapping | None):
             raise ValueError(f"start must map names to values, got {start!r:.60}")
         function = FunctionObjective(objective, executor)
-        search = new_search(parameters, start=start, minimize=minimize)
+        search = new_search(parameters, start=start, population=population, minimize=minimize)
         run(search, function.score_generation)
         return Tuned(
             search.values, function.final_score(search, final_trials or 10), search.history
@@ -95,7 +95,10 @@ def tune(  # type: ignore[misc]
         executor=executor,
     )
     task = game.fingerprint() + " with a hall of fame" * bool(hall_of_fame)
-    search = new_search(game.bounds, start=game.start, task=task)
+    if population is None:
+        # Against luck, more candidates help more than more matches for each.
+        population = 2 * usual_population(len(game.bounds))
+    search = new_search(game.bounds, start=game.start, population=population, task=task)
     run(search, partial(game.score_generation, hall_of_fame=hall_of_fame))
     return _judged(game, search, final_trials or 1000, progress)
 
@@ -122,8 +125,13 @@ def _run(
 
 
 def _judged(game: MatchObjective, search: Search, matches: int, progress: bool) -> TunedParams:
-    scores = game.evaluate(search.values, matches, search.unseen_seeds(1)[0], progress)
+    # Luck makes the centre wander round the best values, so the recent ones are averaged.
+    recent = [past.values for past in search.history[-(search.generation // 5 or 1) :]]
+    values = {
+        name: float(np.clip(np.mean([centre[name] for centre in recent]), low, high))
+        for name, (low, high) in search.bounds.items()
+    }
+    scores = game.evaluate(values, matches, search.unseen_seeds(1)[0], progress)
     points = np.mean([score.points for score in scores.values()])
     score = Estimate.of_share(float(points), matches * len(scores))
-    params = game.params(search.values)
-    return TunedParams(search.values, score, search.history, params, game.base, scores)
+    return TunedParams(values, score, search.history, game.params(values), game.base, scores)

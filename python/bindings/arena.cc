@@ -1,5 +1,6 @@
 #include "agmen/battle/arena.h"
 
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -19,12 +20,40 @@ std::span<const T> SpanOf(const Array<T>& array) {
   return {array.data(), static_cast<size_t>(array.size())};
 }
 
+/// Memory from arrays that Python has let go of. Megabytes fresh from the system at every step
+/// would cost more than filling them. Guarded by the GIL.
+template <class Records>
+class Spares {
+ public:
+  static Records Take() {
+    if (Kept().empty()) return {};
+    Records records = std::move(Kept().back());
+    Kept().pop_back();
+    records.clear();
+    return records;
+  }
+  static void Give(void* owned) {
+    const std::unique_ptr<Records> records(static_cast<Records*>(owned));
+    const size_t bytes = records->capacity() * sizeof(typename Records::value_type);
+    if (Kept().size() < kMostKept && bytes <= kMostBytes) Kept().push_back(std::move(*records));
+  }
+
+ private:
+  static constexpr size_t kMostKept = 2;
+  static constexpr size_t kMostBytes = size_t{64} << 20;
+
+  static std::vector<Records>& Kept() {
+    static std::vector<Records> kept;
+    return kept;
+  }
+};
+
 /// Hands records made of one type of number to NumPy, with their fields as the last axis.
 template <class Scalar, class Records>
 py::array_t<Scalar> RecordsToArray(Records records) {
   constexpr py::ssize_t kFields = sizeof(typename Records::value_type) / sizeof(Scalar);
   auto* owned = new Records(std::move(records));
-  const py::capsule owner(owned, [](void* vector) { delete static_cast<Records*>(vector); });
+  const py::capsule owner(owned, Spares<Records>::Give);
   return py::array_t<Scalar>({std::ssize(*owned), kFields},
                              reinterpret_cast<const Scalar*>(owned->data()), owner);
 }
@@ -32,10 +61,21 @@ py::array_t<Scalar> RecordsToArray(Records records) {
 Arena MakeArena(const std::shared_ptr<const Battlefield>& field, const PerTeam<int32_t>& caps,
                 double dt, int64_t count, double interval, int seats, int control, int team,
                 const std::array<int32_t, 2>& cap_range, double imbalance, double scatter,
-                double shaping, double discount, const std::vector<ParamVector>& opponents) {
-  ArenaSettings settings{dt,      interval, seats,     static_cast<Control>(control),
-                         team,    caps,     cap_range, imbalance,
-                         scatter, shaping,  discount,  {}};
+                double shaping, double discount, const std::vector<ParamVector>& opponents,
+                bool choose_opening) {
+  ArenaSettings settings{dt,
+                         interval,
+                         seats,
+                         static_cast<Control>(control),
+                         team,
+                         caps,
+                         cap_range,
+                         imbalance,
+                         scatter,
+                         shaping,
+                         discount,
+                         {},
+                         choose_opening};
   for (const ParamVector& values : opponents) {
     settings.opponents.push_back(Params::FromVector(values));
   }
@@ -70,7 +110,9 @@ void BindStepping(py::classh<Arena>& arena) {
                  WithoutGil(self, [&] { return self.ObservePlanes(SpanOf(picks), side); }));
            })
       .def("observe_units", [](Arena& self, const Picks& picks) {
-        auto views = WithoutGil(self, [&] { return self.ObserveUnits(SpanOf(picks)); });
+        Arena::UnitViews views{Spares<Buffer<UnitObservation>>::Take(),
+                               Spares<Buffer<ActionMask>>::Take()};
+        WithoutGil(self, [&] { views = self.ObserveUnits(SpanOf(picks), std::move(views)); });
         return std::pair(RecordsToArray<float>(std::move(views.observations)),
                          RecordsToArray<int8_t>(std::move(views.masks)));
       });
@@ -81,7 +123,7 @@ void BindArena(py::module_& module) {
   arena
       .def(py::init(&MakeArena), "battlefield"_a, "caps"_a, "dt"_a, "count"_a, "interval"_a,
            "seats"_a, "control"_a, "team"_a, "cap_range"_a, "imbalance"_a, "scatter"_a, "shaping"_a,
-           "discount"_a, "opponents"_a)
+           "discount"_a, "opponents"_a, "choose_opening"_a)
       .def(py::pickle(
           [](const Arena& self) { return py::bytes(self.Snapshot()); },
           [](const py::bytes& bytes) { return Arena::FromSnapshot(std::string_view(bytes)); }))

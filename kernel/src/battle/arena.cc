@@ -30,7 +30,7 @@ PerTeam<int32_t> DrawCaps(const ArenaSettings& settings, RandomStream& random) {
 }
 
 /// Walks each unit in a random direction, stopping short of walls, so that none is cut off.
-void Scatter(Battle& battle, double reach, RandomStream& random) {
+void Scatter(Battle& battle, double reach, RandomStream random) {
   const Model& model = battle.model();
   const double stride = model.cell_size / 2;
   for (int team = 0; team < kTeams; ++team) {
@@ -106,7 +106,7 @@ int32_t ArenaSettings::MostUnits() const {
 
 void ArenaSettings::Transfer(Archive& archive) {
   archive(dt, interval, seats, control, team, caps, cap_range, imbalance, scatter, shaping,
-          discount, opponents);
+          discount, opponents, choose_opening);
 }
 
 Arena::Arena(std::shared_ptr<const Battlefield> battlefield, ArenaSettings settings, int64_t count)
@@ -179,17 +179,22 @@ void Arena::Begin(Match& match) const {
     std::swap(params[0], params[1]);
   }
 
-  Battle& battle = match.battle;
-  if (caps == PerTeam<int32_t>{battle.model().sides[0].cap, battle.model().sides[1].cap}) {
-    battle.Reset(params, seed);
-  } else {
-    battle = Battle(Model(battlefield_, {caps, settings_.dt}), params, seed);
+  const PerTeam<Side>& sides = match.battle.model().sides;
+  if (caps != PerTeam<int32_t>{sides[0].cap, sides[1].cap}) {
+    match.battle = Battle(Model(battlefield_, {caps, settings_.dt}), params, seed);
   }
+  match.layout = random.Bits();
+  Muster(match, params, seed);
+}
+
+void Arena::Muster(Match& match, const PerTeam<Params>& params, uint64_t seed) const {
+  Battle& battle = match.battle;
+  battle.Reset(params, seed);
   battle.profile().set_enabled(false);
   for (int seat = 0; seat < settings_.seats; ++seat) {
     battle.SetControl(match.team ^ seat, settings_.control);
   }
-  if (settings_.scatter > 0) Scatter(battle, settings_.scatter, random);
+  if (settings_.scatter > 0) Scatter(battle, settings_.scatter, {match.layout});
 }
 
 Arena Arena::Branch(int64_t match, int64_t count, std::optional<uint64_t> seed) const {
@@ -230,9 +235,13 @@ std::vector<double> Arena::StepCommanders(Picks picks, std::span<const double> c
   return Step(picks, [&](Match& match, size_t row, int team) {
     CommandVector command;
     std::copy_n(&commands[row * kCommandSize], kCommandSize, command.begin());
-    const Params& current = match.battle.army(team).params;
-    const Params next = WithCommand(current, command);
-    if (next != current) match.battle.SetParams(team, next);
+    Battle& battle = match.battle;
+    const Params next = WithCommand(battle.army(team).params, command);
+    if (next == battle.army(team).params) return;
+    battle.SetParams(team, next);
+    if (settings_.choose_opening && battle.tick() == 0) {
+      Muster(match, {battle.army(0).params, battle.army(1).params}, battle.seed());
+    }
   });
 }
 
@@ -286,10 +295,9 @@ Buffer<float> Arena::ObservePlanes(Picks picks, int32_t side) const {
   return planes;
 }
 
-Arena::UnitViews Arena::ObserveUnits(Picks picks) {
+Arena::UnitViews Arena::ObserveUnits(Picks picks, UnitViews all) {
   RequirePicks(picks);
   Require(settings_.control != Control::kSchedulers, "this arena's units follow their schedulers");
-  UnitViews all;
   all.observations.resize(picks.size() * settings_.seats * slots_);
   all.masks.resize(all.observations.size());
   ForEachRow(picks.size(), slots_, [&](size_t row) {
@@ -318,7 +326,8 @@ std::vector<Arena::Status> Arena::Statuses() const {
 
 void Arena::TransferMatch(Archive& archive, Match& match) const {
   const size_t targets = match.targets.size();
-  archive(match.battle, match.opening, match.draws, match.team, match.opponent, match.targets);
+  archive(match.battle, match.opening, match.draws, match.layout, match.team, match.opponent,
+          match.targets);
   if (!archive.reading()) return;
   match.battle.profile().set_enabled(false);
   const Model& model = match.battle.model();

@@ -28,7 +28,7 @@ def command(
     hall_of_fame: Annotated[
         bool, Option("--hall-of-fame", help="Also play earlier results, and by default all styles.")
     ] = False,
-    generations: int = 20,
+    generations: int = 30,
     population: Annotated[int | None, Option(help="Candidates per generation.")] = None,
     matches: Annotated[int | None, Option(help="Matches per candidate.")] = None,
     final_matches: Annotated[int, Option(min=2, help="Unseen matches per opponent.")] = 1000,

@@ -74,7 +74,7 @@ class _MatchVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
         mask = self._reset_mask(options or {})
         seeds = self._seeds(seed)
         picks = np.flatnonzero(mask)
-        self._matches.reset(picks, [seeds[match] for match in picks], options)
+        self._matches.reset(picks, [seeds[match] for match in picks.tolist()], options)
         self._steps[mask] = 0
         self._ended[mask] = False
         return self._matches.observe(), _masked(self._matches.status()[1], mask)

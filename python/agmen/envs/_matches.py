@@ -172,6 +172,8 @@ class Units(Matches):
     """Matches in which a policy gives each unit its orders."""
 
     def __init__(self, count: int, options: Options) -> None:
+        if options.choose_opening:
+            raise ValueError("choose_opening is for commanders; here params sets the opening army")
         super().__init__(count, options, _ORDERS_AND_TRIGGERS if options.triggers else _ORDERS, 0.5)
         choices = np.full((*self._seats, self._arena.slots), len(UNIT_ACTIONS))
         self.action_space = spaces.MultiDiscrete(choices)

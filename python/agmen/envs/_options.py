@@ -19,6 +19,8 @@ class Options:
     """A ``Params``, a style's name or a file; or several, of which each match draws one."""
     params: ParamsLike = "default"
     """The player's opening army, and all its parameters that actions do not set."""
+    choose_opening: bool = False
+    """For commanders: the first action of a match also picks the opening army."""
     scenario: ScenarioLike = None
     army: ArmyLike = None
     """Units a side, or (the player's, the opponent's); the scenario's by default."""
@@ -73,6 +75,7 @@ class Options:
             shaping=self.shaping,
             discount=self.discount,
             opponents=[native_params(player, "opponent") for player in pool.values()],
+            choose_opening=bool(self.choose_opening),
         )
 
     def _cap_range(self) -> list[int]:

@@ -9,6 +9,7 @@ from agmen._charts import ACCENT, MUTED, new_figure, plain_text
 from agmen._files import StrPath
 from agmen._params import Params
 from agmen._play import Score
+from agmen._scenario import UNIT_TYPES
 from agmen.tuning._result import Tuned
 
 if TYPE_CHECKING:
@@ -36,17 +37,27 @@ class TunedParams(Tuned):
     def plot(self) -> "Figure":
         """The learning curve, the values that moved most, and the result against each opponent."""
         figure = new_figure(11, 3.7)
-        curve, changes, results = figure.subplots(1, 3, width_ratios=(1.35, 1, 0.9))
-        self._draw_curve(curve, "fitness")
-        curve.set_title("Learning curve", loc="left")
+        several = len(self.scores) > 1
+        ratios = (1.35, 1, 0.9) if several else (1.6, 1)
+        curve, changes, *results = figure.subplots(1, len(ratios), width_ratios=ratios)
+        self._draw_curve(curve, "fitness (points and margin)", "points of the result, unseen")
         self._draw_changes(changes)
-        self._draw_results(results)
+        if several:
+            curve.set_title("Learning curve", loc="left")
+            self._draw_results(results[0])
+        else:
+            ((name, score),) = self.scores.items()
+            title = f"Wins {score.win_rate:.0%} of {score.matches:,} unseen matches against {name}"
+            curve.set_title(plain_text(title), loc="left")
         return figure
 
     def __repr__(self) -> str:
         width = max(map(len, self.values))
         lines = [f"{'':<{width}}   start   tuned"]
         lines += [f"{n:<{width}} {self.start[n]:7.2f} {v:7.2f}" for n, v in self.values.items()]
+        recruits = sum(score.recruited.sum(axis=0) for score in self.scores.values())
+        shares = zip(UNIT_TYPES, recruits / np.sum(recruits), strict=True)
+        lines.append(f"recruits: {', '.join(f'{name} {share:.0%}' for name, share in shares)}")
         for name, score in self.scores.items():
             low, high = score.interval()
             lines.append(
@@ -83,6 +94,6 @@ class TunedParams(Tuned):
         axes.bar_label(bars, [f"{rate:.0%}" for rate in rates], label_type="center", color="white")
         axes.axvline(50, color=MUTED, ls=":", zorder=0)
         axes.set_yticks(rows, [plain_text(name) for name in self.scores])
-        axes.set(xlim=(0, 100), ylim=(max(len(rows), 4) - 0.5, -0.5), xlabel="% of unseen matches")
+        axes.set(xlim=(0, 100), ylim=(len(rows) - 0.5, -0.5), xlabel="% of unseen matches")
         axes.set_title("Wins against", loc="left")
         axes.spines[["top", "right"]].set_visible(False)

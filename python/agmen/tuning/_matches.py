@@ -23,7 +23,7 @@ USUAL_PARAMETERS = (
     *(f"ideal_{name}" for name in UNIT_TYPES),
 )
 
-_MARGIN_WEIGHT = 0.2
+_MARGIN_WEIGHT = 0.3
 _GENERATIONS_PER_CHAMPION = 4
 _CHAMPIONS_MET = 3
 
@@ -110,7 +110,7 @@ class MatchObjective:
     def _fitnesses(
         self, candidates: Sequence[Mapping[str, float]], opponents: list[Params], seed: int
     ) -> NDArray[np.float64]:
-        total = self._matches or max(16, 4 * len(opponents))
+        total = self._matches or max(8, 2 * len(opponents))
         each = 2 * math.ceil(total / len(opponents) / 2)  # Even, so that both sides are played.
         scores = self._play([self.params(values) for values in candidates], opponents, each, seed)
         return np.reshape([fitness(score) for score in scores], (len(candidates), len(opponents)))

@@ -35,7 +35,7 @@ class Tuned(Chart):
     def plot(self) -> "Figure":
         """The learning curve."""
         figure = new_figure(6, 3.4)
-        self._draw_curve(figure.subplots(), "score")
+        self._draw_curve(figure.subplots(), "score", "result, unseen seeds")
         return figure
 
     def __repr__(self) -> str:
@@ -43,7 +43,7 @@ class Tuned(Chart):
         lines = [f"{name:<{width}} {value:9.4g}" for name, value in self.values.items()]
         return "\n".join([*lines, f"score {self.score}"])
 
-    def _draw_curve(self, axes: "Axes", label: str) -> None:
+    def _draw_curve(self, axes: "Axes", label: str, final_label: str) -> None:
         scores = np.array([generation.scores for generation in self.history])
         generations = np.arange(1, len(scores) + 1)
         low, middle, high = np.percentile(scores, [25, 50, 75], axis=1)
@@ -53,9 +53,7 @@ class Tuned(Chart):
         axes.plot(generations, middle, color=ACCENT, label="median candidate")
         final = self.score
         margins = [[final.mean - final.low], [final.high - final.mean]]
-        axes.errorbar(
-            len(scores) + 1, final.mean, margins, fmt="ko", capsize=3, label="result, unseen seeds"
-        )
+        axes.errorbar(len(scores) + 1, final.mean, margins, fmt="ko", capsize=3, label=final_label)
         axes.set(xlabel="generation", ylabel=label)
         axes.locator_params(axis="x", integer=True)
         axes.spines[["top", "right"]].set_visible(False)

@@ -27,6 +27,11 @@ class Generation:
     values: Values
 
 
+def usual_population(parameters: int) -> int:
+    """Candidates per generation, for scores with little noise."""
+    return 8 + int(4 * math.log(parameters))
+
+
 def read_bounds(bounds: Bounds) -> dict[str, tuple[float, float]]:
     """Each name's (low, high) as floats, or a ValueError that names the wrong entry."""
     if not isinstance(bounds, Mapping) or not 1 <= len(bounds) <= MAX_PARAMETERS:
@@ -55,6 +60,8 @@ class Search:
     checkpoint of some other task is refused.
     """
 
+    _asked: list[NDArray[np.float64]] | None
+
     def __init__(
         self,
         parameters: Bounds,
@@ -69,7 +76,7 @@ class Search:
         self.bounds = read_bounds(parameters)
         self._low, self._high = np.array(list(self.bounds.values())).T
         if population is None:
-            population = 8 + int(4 * math.log(len(self.bounds)))
+            population = usual_population(len(self.bounds))
         self.population = whole_number(population, "population", 4, MAX_POPULATION)
         if not 0 < spread <= 1:
             raise ValueError(f"spread must be above 0 and at most 1, got {spread}")
@@ -150,7 +157,7 @@ class Search:
             "verbose": -9,
         }
         self._strategy = cma.CMAEvolutionStrategy(self._start, self._spread, options)
-        self._asked: list[NDArray[np.float64]] | None = None
+        self._asked = None
         self._points: list[list[list[float]]] = []
         self.history: list[Generation] = []
 

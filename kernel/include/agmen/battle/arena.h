@@ -33,6 +33,7 @@ struct ArenaSettings {
   double shaping = 0;                  ///< The weight of the potential in rewards.
   double discount = 1;                 ///< The learner's, for shaping.
   std::vector<Params> opponents{Params{}};  ///< One is drawn for each match.
+  bool choose_opening = false;  ///< A commander's first action also picks its opening army.
 
   void Validate() const;
   /// The largest cap that a match can draw.
@@ -81,7 +82,8 @@ class Arena {
   // By match and seat.
   Buffer<float> ObserveArmies(Picks picks) const;
   Buffer<float> ObservePlanes(Picks picks, int32_t side) const;
-  UnitViews ObserveUnits(Picks picks);
+  /// It reuses the memory of `all`.
+  UnitViews ObserveUnits(Picks picks, UnitViews all = {});
 
   std::vector<Status> Statuses() const;
   /// (kPlanes, rows, columns)
@@ -99,6 +101,7 @@ class Arena {
     Battle battle;
     Params opening{};
     RandomStream draws{};
+    uint64_t layout = 0;  // The key of its opening units' scatter.
     int32_t team = 0;
     int32_t opponent = 0;
     std::vector<Targets> targets{};  // By seat and slot; empty unless units are controlled.
@@ -107,6 +110,7 @@ class Arena {
   void RequirePicks(Picks picks) const;
   void RequireCount(int64_t count) const;
   void Begin(Match& match) const;
+  void Muster(Match& match, const PerTeam<Params>& params, uint64_t seed) const;
   std::vector<double> Step(Picks picks, FunctionRef<void(Match&, size_t row, int team)> act);
   void TransferMatch(Archive& archive, Match& match) const;
 
