@@ -83,7 +83,8 @@ inline uint8_t GoalField::CodeAt(const BodyGrid& body, const double* time, int32
   const int along_y = drop[3] > drop[1] ? 3 : 1;
   const double total = drop[along_x] + drop[along_y];
   if (total == 0) return kStraight;
-  const auto heading = static_cast<int>(drop[along_y] / total * (kQuadrantHeadings - 1) + 0.5);
+  const auto half_steps = static_cast<int>(drop[along_y] / total * 2 * (kQuadrantHeadings - 1));
+  const int heading = (half_steps + 1) / 2;
 
   const int moves = graph.moves()[cell];
   const auto snags = [&](int forward, int side) {

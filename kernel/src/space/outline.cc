@@ -1,5 +1,6 @@
 #include "space/outline.h"
 
+#include <cmath>
 #include <optional>
 
 #include "agmen/core/error.h"
@@ -117,7 +118,8 @@ std::vector<uint8_t> Outline::OpenCells() const {
     crossings.clear();
     for (const uint32_t wall : rows_[row]) {
       if (const std::optional<double> x = CrossingAt(walls_[wall], frame_.Center(first).y)) {
-        crossings.push_back(static_cast<int32_t>((*x - frame_.origin.x) / frame_.cell_size + 0.5));
+        crossings.push_back(
+            static_cast<int32_t>(std::lround((*x - frame_.origin.x) / frame_.cell_size)));
       }
     }
     std::ranges::sort(crossings);
