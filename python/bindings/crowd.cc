@@ -50,6 +50,7 @@ void BindModel(py::module_& module) {
       .def_readwrite("rear_weight", &Model::rear_weight)
       .def_readwrite("anticipation", &Model::anticipation)
       .def_readwrite("keep_right", &Model::keep_right)
+      .def_readwrite("spreading", &Model::spreading)
       .def_readwrite("wall_repulsion", &Model::wall_repulsion)
       .def_readwrite("wall_range", &Model::wall_range)
       .def_readwrite("reaction_time", &Model::reaction_time);

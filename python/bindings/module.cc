@@ -19,6 +19,18 @@ std::vector<Entry>& Binders() {
 // Guarded by the GIL.
 std::vector<std::pair<const void*, std::thread::id>> claims;
 
+// Given `Class.__new__(Class)`, pybind11 would allocate raw memory and pass it off as an object.
+void RefuseUninitialised(const py::module_& module) {
+  for (const auto& [name, member] : py::dict(module.attr("__dict__"))) {
+    if (!py::isinstance<py::type>(member)) continue;
+    if (auto* info = py::detail::get_type_info(reinterpret_cast<PyTypeObject*>(member.ptr()))) {
+      info->operator_new = [](size_t) -> void* {
+        throw py::type_error("the object was never initialised");
+      };
+    }
+  }
+}
+
 }  // namespace
 
 Binder::Binder(Row row, void (*bind)(py::module_&)) { Binders().emplace_back(row, bind); }
@@ -51,4 +63,5 @@ PYBIND11_MODULE(_core, module) {
   auto& binders = agmen::python::Binders();
   std::ranges::stable_sort(binders, {}, &agmen::python::Entry::first);
   for (const auto& [row, bind] : binders) bind(module);
+  agmen::python::RefuseUninitialised(module);
 }

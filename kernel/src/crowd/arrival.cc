@@ -36,7 +36,8 @@ bool ShouldSettle(const Tick& tick, size_t place, std::span<const int32_t> neigh
     const double group_radius = tick.wayfinder.journeys()[body.rank].group_radius;
     const bool near_enough =
         distance < std::max(group_radius, 2 * contact) && in_sight(body.target);
-    return (near_enough || body.impatience > kGivesUpAfter) && in_sight(other_position);
+    return (near_enough || body.Is(Body::kArrived) || body.impatience > kGivesUpAfter) &&
+           in_sight(other_position);
   };
   return std::ranges::any_of(neighbors, holds_the_goal);
 }

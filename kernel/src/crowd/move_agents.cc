@@ -113,7 +113,14 @@ void CheckArrival(const Tick& tick, const Block& block, size_t i, Events& events
              body.impatience == 0) {
     // It stepped aside for someone, and now goes back.
     const double leeway = body.arrival_radius + tick.presences[place].radius;
-    if (SquaredLength(body.target - position) > leeway * leeway) body.motion = Motion::kToGoal;
+    if (SquaredLength(body.target - position) <= leeway * leeway) return;
+    // In a group, going back would only push the next one out.
+    const bool in_group = tick.wayfinder.journeys()[body.rank].group_radius > leeway;
+    if (in_group) {
+      body.Set(Body::kSettled);
+    } else {
+      body.motion = Motion::kToGoal;
+    }
   }
 }
 

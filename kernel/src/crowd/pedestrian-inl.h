@@ -30,7 +30,7 @@ class Pedestrians {
       const Vec2s pull = AlongWalls(course + LookAround(lanes, i, wish, course), i);
       const Floats strength = Length(pull);
       const Vec2s direction = pull * InverseOrZero(strength);
-      const Floats speed = hn::Min(wished_speed * hn::Min(strength, Splat(1)),
+      const Floats speed = SoftMin(wished_speed * hn::Min(strength, Splat(1)),
                                    Headway(direction) * Splat(1 / std::max(model_.time_gap, dt_)));
       const Vec2s velocity = React(lanes.own.velocity, direction * speed, wished_speed);
       block_.velocity.Store(i, KeepClear(velocity, i) + parting_);
@@ -50,6 +50,12 @@ class Pedestrians {
     return hn::Min(hn::ZeroIfNegative(Splat(1) - value * per_range), Splat(1));
   }
 
+  // The smaller of the two, with the corner between them rounded off.
+  static HWY_INLINE Floats SoftMin(Floats free_speed, Floats safe_speed) {
+    const Floats ratio = hn::Min(free_speed / (safe_speed + Splat(1e-9F)), Splat(1e6F));
+    return free_speed / hn::Sqrt(hn::Sqrt(Splat(1) + ratio * ratio * ratio * ratio));
+  }
+
   // Notes the neighbours, and returns how they bend the course.
   HWY_INLINE Vec2s LookAround(const Lanes& lanes, size_t i, Vec2s wish, Vec2s course) {
     const Floats remaining = Load(block_.remaining, i);
@@ -57,6 +63,7 @@ class Pedestrians {
     const Floats politeness = FadeOut(Load(block_.impatience, i), Splat(1 / kInsistsAt));
     Vec2s bend{Splat(0), Splat(0)};
     Floats sidestep = Splat(0);
+    Vec2s crowding = bend;
     parting_ = bend;
     nearest_gap_ = Splat(kFar);
     for (count_ = 0; count_ < static_cast<size_t>(model_.max_neighbors); ++count_) {
@@ -77,13 +84,25 @@ class Pedestrians {
           hn::IfThenElse(SquaredLength(presence.wish) > Splat(0), Splat(1), politeness));
       bend = bend - other.towards * (regard * Repulsion(other, course));
       sidestep = sidestep + regard * Sidestep(other, seen.offset, wish - presence.wish, course);
+      crowding =
+          crowding + other.towards * (regard * FadeOut(other.distance, Splat(1 / tick_.range)));
       parting_ = parting_ - other.towards * hn::ZeroIfNegative(hn::Neg(other.gap));
     }
     constexpr float kPartingTime = 0.05F;
     parting_ =
         Limited(parting_ * Splat(0.5F / std::max(kPartingTime, 2 * dt_)), Splat(model_.max_speed));
+    // A wall crowds it too, or a file along one would never break up.
+    for (size_t n = 0; n < block_.wall_count; ++n) {
+      const Floats closeness = FadeOut(Load(block_.wall_gap[n], i), Splat(1 / (3 * model_.radius)));
+      crowding = crowding - block_.wall_away[n].Load(i) * (closeness * Splat(1.4F));
+    }
+    // Slowed but still moving, it makes for the emptier side, so streams widen before they jam.
+    const Floats slowed = FadeOut(Length(lanes.own.velocity), InverseOrZero(Length(wish)));
+    const Floats spread =
+        Cross(crowding, course) * slowed * (Splat(1) - slowed) * Splat(4 * model_.spreading);
     return bend + LeftOf(course) * (hn::Min(hn::Max(sidestep, Splat(-1)), Splat(1)) *
-                                    Splat(model_.anticipation));
+                                        Splat(model_.anticipation) +
+                                    spread);
   }
 
   HWY_INLINE Floats Repulsion(const Other& other, Vec2s course) const {

@@ -10,6 +10,9 @@ using crowd::RequireWithin;
 AvoidanceModel AvoidanceModel::Conservative() {
   AvoidanceModel model;
   model.time_gap = 1.5F;
+  model.lane_width = 1.2F;
+  model.squeeze = 0.03F;
+  model.spreading = 0;
   return model;
 }
 
@@ -32,6 +35,7 @@ void AvoidanceModel::Validate() const {
   RequireWithin(rear_weight, {0, 1}, "rear_weight");
   RequireWithin(anticipation, {0, 100}, "anticipation");
   RequireWithin(keep_right, {-4, 4}, "keep_right");
+  RequireWithin(spreading, {0, 100}, "spreading");
   RequireWithin(wall_repulsion, {0, 100}, "wall_repulsion");
   RequireWithin(wall_range, crowd::kLengths, "wall_range");
   RequireWithin(reaction_time, crowd::kDurations, "reaction_time");
@@ -40,7 +44,7 @@ void AvoidanceModel::Validate() const {
 void AvoidanceModel::Transfer(Archive& archive) {
   archive(kind, radius, max_speed, neighbor_distance, max_neighbors, time_horizon, time_gap,
           lane_width, squeeze, repulsion, repulsion_range, rear_weight, anticipation, keep_right,
-          wall_repulsion, wall_range, reaction_time);
+          spreading, wall_repulsion, wall_range, reaction_time);
 }
 
 void CrowdSettings::Validate() const {

@@ -18,7 +18,7 @@ constexpr size_t kMaxFieldCells = size_t{1} << 26;  // Over all fields.
 // A field costs about as much to compute as one route for each this many cells.
 constexpr size_t kCellsPerRoute = 1024;
 constexpr size_t kSmallestFieldGroup = 16;
-constexpr float kSettledCoverage = 0.3F;  // The share of the ground that a settled group covers.
+constexpr float kSettledCoverage = 0.4F;  // The share of the ground that a settled group covers.
 
 }  // namespace
 

@@ -22,7 +22,7 @@ struct AvoidanceModel {
   float time_horizon = 2;  ///< How far ahead collisions with others are foreseen.
 
   // The pedestrian model only.
-  float time_gap = 0.9F;     ///< Speed is the free distance ahead over this.
+  float time_gap = 0.82F;    ///< Speed is the free distance ahead over this.
   float lane_width = 0.95F;  ///< Who counts as ahead, sideways, in sums of two radii.
   /// Extra room counted past someone well to the side, for turned shoulders.
   float squeeze = 0.09F;
@@ -33,7 +33,8 @@ struct AvoidanceModel {
   /// Oncoming people pass on the right unless they would miss by this many sums of radii on the
   /// left.
   float keep_right = 0.55F;
-  float wall_repulsion = 0.7F;
+  float spreading = 1.0F;  ///< Turning towards the emptier side when slowed.
+  float wall_repulsion = 0.1F;
   float wall_range = 0.22F;
   float reaction_time = 0.08F;  ///< Among others, velocity changes over this time.
 
