@@ -4,6 +4,7 @@
 
 #include "agmen/autopilot/world.h"
 #include "agmen/core/error.h"
+#include "agmen/core/snapshot.h"
 #include "arrays.h"
 
 namespace agmen::python {
@@ -126,6 +127,16 @@ void BindRules(py::module_& module) {
   using Entry = std::tuple<std::string, ActionId, double, double, double>;
   py::classh<Rules>(module, "ActionRules")
       .def(py::init())
+      .def(py::pickle(
+          [](Rules& self) {
+            return py::bytes(WriteSnapshot("rules", [&](Archive& archive) { archive(self); }));
+          },
+          [](const py::bytes& bytes) {
+            Rules rules;
+            ReadSnapshot(std::string_view(bytes), "rules",
+                         [&](Archive& archive) { archive(rules); });
+            return rules;
+          }))
       .def_static("standard", [] { return Rules::Standard(); })
       .def("copy", [](const Rules& self) { return self; })
       .def("set_action", &Rules::SetAction)

@@ -216,6 +216,16 @@ def test_saving_keeps_arguments_data_and_sharing(tmp_path):
     assert len({each.state_hash() for each in copies}) == 1
 
 
+def test_a_loose_set_can_be_pickled():
+    template = standard_actions()
+    template.set_chance("sit", 3)
+    template.interesting_places, template.mood = ["main"], "calm"
+    template.add("other_place", run=True)
+    actions = small_world().characters[0].set_actions(pickle.loads(pickle.dumps(template)))
+    for name in ("chances", "interesting_places", "mood", "queue"):
+        assert getattr(actions, name) == getattr(template, name)
+
+
 def test_what_cannot_be_saved_is_refused():
     world = small_world()
     actions = world.characters[0].get_actions()
