@@ -67,6 +67,14 @@ double Potential(const Battle& battle, int team) {
   return (standing(team) - standing(1 - team)) / 2;
 }
 
+void Advance(Battle& battle, size_t ticks) {
+  constexpr size_t kTooShortToPoll = 100'000;  // Unit-ticks.
+  std::optional<ScopedInterruptCheck> uninterrupted;
+  const size_t units = battle.army(0).living.size() + battle.army(1).living.size();
+  if (units * ticks < kTooShortToPoll) uninterrupted.emplace(nullptr);
+  battle.Step(static_cast<int64_t>(ticks));
+}
+
 /// Calls `body(row)` for each row, with small matches several to a task.
 template <class Body>
 void ForEachRow(size_t rows, size_t slots, const Body& body) {
@@ -179,8 +187,10 @@ void Arena::Begin(Match& match) const {
     std::swap(params[0], params[1]);
   }
 
-  const PerTeam<Side>& sides = match.battle.model().sides;
-  if (caps != PerTeam<int32_t>{sides[0].cap, sides[1].cap}) {
+  // A battle that came from a snapshot has a battlefield of its own, which is let go here.
+  const Model& model = match.battle.model();
+  if (model.battlefield != battlefield_ ||
+      caps != PerTeam<int32_t>{model.sides[0].cap, model.sides[1].cap}) {
     match.battle = Battle(Model(battlefield_, {caps, settings_.dt}), params, seed);
   }
   match.layout = random.Bits();
@@ -189,6 +199,7 @@ void Arena::Begin(Match& match) const {
 
 void Arena::Muster(Match& match, const PerTeam<Params>& params, uint64_t seed) const {
   Battle& battle = match.battle;
+  match.features.reset();
   battle.Reset(params, seed);
   battle.profile().set_enabled(false);
   for (int seat = 0; seat < settings_.seats; ++seat) {
@@ -214,15 +225,17 @@ std::vector<double> Arena::Step(Picks picks, FunctionRef<void(Match&, size_t, in
   std::vector<double> rewards(size());
   // Short steps of small matches go several to a task, which spreads the cost of handing them out.
   const auto ticks = static_cast<size_t>(std::lround(settings_.interval / settings_.dt));
-  ForEachRow(picks.size(), slots_ * ChunkCount(ticks, 4), [&](size_t row) {
+  ForEachRow(picks.size(), slots_ * ticks, [&](size_t row) {
     Match& match = matches_[picks[row]];
     Battle& battle = match.battle;
     if (battle.finished()) return;
+    match.features.reset();
     for (int seat = 0; seat < settings_.seats; ++seat) {
       act(match, picks[row] * settings_.seats + seat, match.team ^ seat);
     }
     const double before = Potential(battle, match.team);
-    battle.Step(static_cast<int64_t>(ticks));
+    Advance(battle, ticks);
+    if (settings_.control == Control::kSchedulers) Describe(match);
     const double gain = settings_.discount * Potential(battle, match.team) - before;
     rewards[picks[row]] = OutcomeFor(battle, match.team) + settings_.shaping * gain;
   });
@@ -259,17 +272,25 @@ std::vector<double> Arena::StepUnits(Picks picks, std::span<const int64_t> actio
   });
 }
 
-Buffer<float> Arena::ObserveArmies(Picks picks) const {
+void Arena::Describe(Match& match) const {
+  auto& features = match.features.emplace();
+  for (int seat = 0; seat < settings_.seats; ++seat) {
+    battle::ObserveArmies(match.battle, match.team ^ seat, features[seat]);
+  }
+}
+
+Buffer<float> Arena::ObserveArmies(Picks picks) {
   RequirePicks(picks);
-  const size_t seats = settings_.seats;
-  Buffer<float> features(picks.size() * seats * kCommanderFeatures);
-  ForEachRow(picks.size() * seats, slots_, [&](size_t row) {
-    const Match& match = matches_[picks[row / seats]];
-    battle::ObserveArmies(
-        match.battle, match.team ^ static_cast<int>(row % seats),
-        std::span(features).subspan(row * kCommanderFeatures).first<kCommanderFeatures>());
-  });
-  return features;
+  Buffer<float> all(picks.size() * settings_.seats * kCommanderFeatures);
+  auto next = all.begin();
+  for (const int64_t pick : picks) {
+    Match& match = matches_[pick];
+    if (!match.features) Describe(match);
+    for (int seat = 0; seat < settings_.seats; ++seat) {
+      next = std::ranges::copy(match.features.value()[seat], next).out;
+    }
+  }
+  return all;
 }
 
 std::array<size_t, 3> Arena::PlaneShape(int32_t side) const {

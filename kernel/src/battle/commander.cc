@@ -8,17 +8,22 @@ namespace {
 
 constexpr int kBands = 6;
 
-size_t ParamIndex(size_t entry) {
-  constexpr size_t kFirstWeight = offsetof(Params, weight) / sizeof(double);
-  constexpr size_t kFirstIdeal = offsetof(Params, ideal) / sizeof(double);
-  return entry < kStrategies ? kFirstWeight + entry : kFirstIdeal + entry - kStrategies;
+/// The parameter that an entry of a command sets. `AnyParams` may be const.
+template <class AnyParams>
+auto& Commanded(AnyParams& params, size_t entry) {
+  return entry < kStrategies ? params.weight[entry] : params.ideal[entry - kStrategies];
 }
 
+constexpr Params kDefaults{};
+
 /// From an entry's default to its bound on one side.
-double Reach(size_t index, bool upwards) {
-  const Setting& setting = ParamTable()[index];
-  const double usual = Params{}.ToVector()[index];
-  return upwards ? setting.high - usual : usual - setting.low;
+double Reach(size_t entry, bool upwards) {
+  constexpr size_t kFirstWeight = offsetof(Params, weight) / sizeof(double);
+  constexpr size_t kFirstIdeal = offsetof(Params, ideal) / sizeof(double);
+  const Setting& bounds =
+      ParamTable()[entry < kStrategies ? kFirstWeight + entry : kFirstIdeal + entry - kStrategies];
+  const double usual = Commanded(kDefaults, entry);
+  return upwards ? bounds.high - usual : usual - bounds.low;
 }
 
 class FeatureWriter {
@@ -79,24 +84,18 @@ void DescribeArmy(const Battle& battle, int team, int viewer, FeatureWriter& out
 }  // namespace
 
 Params WithCommand(Params params, const CommandVector& command) {
-  ParamVector values = params.ToVector();
-  const ParamVector defaults = Params{}.ToVector();
   for (size_t entry = 0; entry < kCommandSize; ++entry) {
-    const size_t index = ParamIndex(entry);
     const double amount = std::clamp(command[entry], -1.0, 1.0);
-    values[index] = defaults[index] + amount * Reach(index, amount > 0);
+    Commanded(params, entry) = Commanded(kDefaults, entry) + amount * Reach(entry, amount > 0);
   }
-  return std::bit_cast<Params>(values);
+  return params;
 }
 
 CommandVector CommandOf(const Params& params) {
-  const ParamVector values = params.ToVector();
-  const ParamVector defaults = Params{}.ToVector();
   CommandVector command{};
   for (size_t entry = 0; entry < kCommandSize; ++entry) {
-    const size_t index = ParamIndex(entry);
-    const double change = values[index] - defaults[index];
-    if (change != 0) command[entry] = change / Reach(index, change > 0);
+    const double change = Commanded(params, entry) - Commanded(kDefaults, entry);
+    if (change != 0) command[entry] = change / Reach(entry, change > 0);
   }
   return command;
 }

@@ -28,10 +28,13 @@ def _checked_render_mode(render_mode: str | None) -> str | None:
     return render_mode
 
 
+def _with_masks(info: Info, mask: Flags) -> Info:
+    return info | {f"_{key}": mask.copy() for key in info}
+
+
 def _masked(info: Info, mask: Flags) -> Info:
     """A vector environment's info, holding only the entries of some matches."""
-    values = {key: column * mask for key, column in info.items()}
-    return values | {f"_{key}": mask.copy() for key in info}
+    return _with_masks({key: column * mask for key, column in info.items()}, mask)
 
 
 class _MatchVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
@@ -84,7 +87,7 @@ class _MatchVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
         matches, resting = self._matches, self._ended
         if self.autoreset_mode == AutoresetMode.DISABLED and resting.any():
             raise ResetNeeded(f"environments {np.flatnonzero(resting)} have ended: reset them")
-        rewards = matches.step(np.flatnonzero(~resting), actions)
+        rewards = matches.step(matches.everyone[~resting], actions)
         self._steps += 1
         self._restart(resting)
         terminated, info = matches.status()
@@ -96,7 +99,7 @@ class _MatchVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
             self._restart(self._ended)
             self._ended = np.zeros_like(resting)
             info = matches.status()[1]
-        info = _masked(info, np.ones_like(resting)) | final
+        info = _with_masks(info, np.ones_like(resting)) | final
         return matches.observe(), rewards, terminated, truncated, info
 
     def battle(self, index: int) -> Battle:
@@ -111,7 +114,7 @@ class _MatchVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
 
     def _restart(self, mask: Flags) -> None:
         if mask.any():
-            self._matches.restart(np.flatnonzero(mask))
+            self._matches.restart(self._matches.everyone[mask])
             self._steps[mask] = 0
 
     def _final_info(self, info: Info) -> Info:

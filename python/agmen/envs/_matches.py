@@ -118,7 +118,7 @@ class Matches(ABC):
 
     def status(self) -> tuple[NDArray[np.bool_], dict[str, NDArray[np.int64]]]:
         """Which matches are over, and the columns of their info."""
-        done, *columns = self._arena.statuses().T
+        done, *columns = self._arena.statuses().T.copy()
         return done != 0, dict(zip(_INFO, columns, strict=True))
 
     def battle(self, match: int) -> Battle:

@@ -80,7 +80,7 @@ class Arena {
   std::vector<double> StepUnits(Picks picks, std::span<const int64_t> actions);
 
   // By match and seat.
-  Buffer<float> ObserveArmies(Picks picks) const;
+  Buffer<float> ObserveArmies(Picks picks);
   Buffer<float> ObservePlanes(Picks picks, int32_t side) const;
   /// It reuses the memory of `all`.
   UnitViews ObserveUnits(Picks picks, UnitViews all = {});
@@ -105,11 +105,14 @@ class Arena {
     int32_t team = 0;
     int32_t opponent = 0;
     std::vector<Targets> targets{};  // By seat and slot; empty unless units are controlled.
+    // By seat. A commander's step fills it while the match is in cache; it is not state.
+    std::optional<PerTeam<std::array<float, kCommanderFeatures>>> features{};
   };
 
   void RequirePicks(Picks picks) const;
   void RequireCount(int64_t count) const;
   void Begin(Match& match) const;
+  void Describe(Match& match) const;
   void Muster(Match& match, const PerTeam<Params>& params, uint64_t seed) const;
   std::vector<double> Step(Picks picks, FunctionRef<void(Match&, size_t row, int team)> act);
   void TransferMatch(Archive& archive, Match& match) const;
