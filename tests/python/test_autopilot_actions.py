@@ -74,6 +74,18 @@ def test_routes_keep_to_permitted_exits():
     assert plain.move_to_place(("c", "to b"))
 
 
+def test_a_walker_waits_while_the_far_side_of_an_exit_is_packed():
+    world = triangle()
+    huddle = world.add_characters([(x, y) for x in (0.3, 0.7, 1.1) for y in (1.6, 2, 2.4)], "c")
+    character = world.add_character((17, 2), "a")
+    character.move_to_place(("c", 5, 5))
+    world.step(240)
+    assert (character.location, character.moving) == ("a", True)
+    huddle.remove()
+    world.step(20)
+    assert character.location == "c"
+
+
 def test_a_ban_turns_away_those_on_their_way():
     world = triangle()
     character = world.add_character((2, 5), "a")

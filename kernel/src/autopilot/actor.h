@@ -108,6 +108,8 @@ class Actor {
   void Replan();
   void BookCheck();
   void CheckProgress();
+  bool MayGiveUp() const;
+  void Retreat();
   void GiveUp();
 
   Outbox* outbox_;

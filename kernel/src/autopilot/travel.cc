@@ -19,6 +19,11 @@ constexpr double kJammedPace = 0.25;
 constexpr double kFreePace = 0.6;
 constexpr int kLongestRetreat = 8;  // Checks.
 
+// Nobody crosses an exit on to a spot with kPacked others within kElbowRoom metres of it.
+constexpr double kElbowRoom = 0.6;
+constexpr int kPacked = 4;
+constexpr int kWaitsAtExit = 20;
+
 double SpeedOf(const Stage& stage, const Trip& trip) {
   return trip.running ? stage.settings.run_speed : stage.settings.walk_speed;
 }
@@ -157,10 +162,18 @@ void Actor::CheckProgress() {
                       SpeedOf(stage, trip);
   if (trip.retreat > 0)
     return pace > kFreePace || ++trip.retreat > kLongestRetreat ? GiveUp() : BookCheck();
-  const bool may_give_up = self.memory.action != kNoAction && self.memory.action != kFollow;
-  if (pace > kJammedPace || !may_give_up || stage.crowd.WaitingForRoute(id)) return BookCheck();
-  // A jam only clears if those in it back out, the way that they came.
-  trip.goal = {here.location, trip.leg_start};
+  if (pace > kJammedPace || !MayGiveUp() || stage.crowd.WaitingForRoute(id)) return BookCheck();
+  Retreat();
+}
+
+bool Actor::MayGiveUp() const {
+  return self.memory.action != kNoAction && self.memory.action != kFollow;
+}
+
+// A jam only clears if those in it back out, the way that they came.
+void Actor::Retreat() {
+  Trip& trip = self.trip;
+  trip.goal = {spot().location, trip.leg_start};
   trip.way = {};
   trip.retreat = 1;
   BeginLeg();
@@ -192,7 +205,16 @@ void Actor::Cross() {
     return half > 0 ? std::clamp(part / half, -1.0, 1.0) : 0;
   };
   const Vec2 across{share(offset.x, from.half_size().x), share(offset.y, from.half_size().y)};
-  if (!Place(PointOf(stage.atlas, stage.exits.To(way.next), across))) return Replan();
+  const Spot landing = PointOf(stage.atlas, stage.exits.To(way.next), across);
+  // Characters that run alone may do so after edits, which the count does not survive.
+  if (!alone() && stage.crowd.CountNear(landing.location, landing.point, kElbowRoom) >= kPacked) {
+    if (++self.trip.patience_lost < kWaitsAtExit) {
+      self.trip.news = Trip::News::kLegDone;
+      return CheckTripAt(stage.After(stage.settings.jam_patience / kWaitsAtExit));
+    }
+    if (MayGiveUp()) return Retreat();
+  }
+  if (!Place(landing)) return Replan();
   if (way.next == way.last) {
     way = {};
   } else {

@@ -164,3 +164,15 @@ void Doorways::Operate(State& state, int64_t tick) {
 }
 
 }  // namespace agmen::crowd
+
+int agmen::Crowd::CountNear(int32_t location, Vec2 point, double distance) const {
+  const crowd::Agents& agents = state_->agents;
+  const Vec2 reach{distance, distance};
+  int count = 0;
+  crowd::ForEachNear(state_->mover.index(), location, {point - reach, point + reach},
+                     [&](size_t place) {
+                       count += place < agents.size() && agents.layers[place] == location &&
+                                Distance(agents.positions[place], point) < distance;
+                     });
+  return count;
+}

@@ -238,6 +238,7 @@ class World(Host, Columns, _simulation.Simulation):
             vars(self).update({name: saved[name] for name in _SAVED if saved})
         except (LookupError, TypeError, RecursionError):
             raise ValueError("the snapshot is damaged: its user data is not valid") from None
+        self.prepare()
         self.provide(functions)
         if policy is not None:
             self.set_policy(policy)

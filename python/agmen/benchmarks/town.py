@@ -22,7 +22,7 @@ print((peak() - before) * (1 if sys.platform == "darwin" else 1024))
 @workload("town")
 def town(settings: Settings) -> Iterator[Result]:
     """World.town with the standard actions, routes, seats, friends and avoidance."""
-    population, warm_up, ticks = (3000, 300, 100) if settings.quick else (100_000, 3600, 600)
+    population, warm_up, ticks = (3000, 300, 100) if settings.quick else (100_000, 2400, 600)
     command = [sys.executable, "-c", _PEAK_MEMORY, str(population), str(ticks)]
     peak = int(subprocess.run(command, capture_output=True, check=True).stdout)
     yield Result(f"{population:,}, peak memory", peak / population, "bytes per character")

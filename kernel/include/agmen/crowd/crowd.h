@@ -136,6 +136,8 @@ class Crowd final : public Simulation {
   float Radius(AgentId id) const;
   int32_t Location(AgentId id) const;
   bool WaitingForRoute(AgentId id) const;
+  /// Agents within `distance` of a point. Only between Advance and the next Add or Remove.
+  int CountNear(int32_t location, Vec2 point, double distance) const;
 
   // Whole columns, in id order.
 
