@@ -58,7 +58,7 @@ def draw_battle(
         canvas.caption(f"{battle.time:.0f} s")
         canvas.legend(
             {
-                f"team {team}: {counts[team]:,} units, base {health[team]:.0%}": _TEAMS[team]
+                f"{team}: {counts[team]:,} units, base {health[team]:.0%}": _TEAMS[team]
                 for team in (0, 1)
             }
         )

@@ -50,10 +50,10 @@ class Unit(Table):
 
 
 class Units(Table):
-    melee: Unit | None = None
-    ranged: Unit | None = None
-    scout: Unit | None = None
-    artillery: Unit | None = None
+    melee: Unit = Unit()
+    ranged: Unit = Unit()
+    scout: Unit = Unit()
+    artillery: Unit = Unit()
 
 
 _RULES: dict[str, Any] = dict.fromkeys(_core.default_scenario()["rules"], (float | None, None))
@@ -72,8 +72,8 @@ class Settings(Table):
     healing_points: list[Point] | None = None
     teams: Annotated[list[Team], Field(min_length=2, max_length=2)] | None = None
     crossings: list[Crossing] | None = None
-    units: Units | None = None
-    rules: Rules | None = None
+    units: Units = Units()
+    rules: Rules = Rules()
 
 
 def read_ground(source: Any, legend: Mapping[str, str] | None) -> NDArray[np.uint8]:

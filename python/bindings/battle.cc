@@ -89,6 +89,21 @@ py::array_t<float> Influence(Battle& self, int team, int layer, int64_t coarsene
   return ToArray(std::move(grid), {frame.height, frame.width});
 }
 
+void SetUnits(Battle& self, int team, const ArrayLike& positions, const ArrayLike& types,
+              const ArrayLike& hp) {
+  const Points points(positions, "positions");
+  const auto type_numbers = OneOrEach<int64_t>(types, points.size(), "types");
+  const auto health = OneOrEach<int64_t>(hp, points.size(), "hp");
+  std::vector<Placement> units(points.size());
+  for (size_t i = 0; i < units.size(); ++i) {
+    Setting{"types", 0, kUnitTypes - 1}.Check(static_cast<double>(type_numbers[i]));
+    Setting{"hp", 0, 1e6}.Check(static_cast<double>(health[i]));
+    units[i] = {static_cast<UnitType>(type_numbers[i]),
+                self.model().InFrame(team, points.span()[i]), static_cast<int32_t>(health[i])};
+  }
+  self.SetUnits(team, units);
+}
+
 py::dict PlayPairings(const Field& field, const PerTeam<int32_t>& caps, double dt,
                       const std::vector<std::pair<ParamVector, ParamVector>>& vectors,
                       int64_t matches, int64_t first_match, uint64_t seed, bool swap_sides) {
@@ -175,6 +190,7 @@ void BindBattle(py::module_& module) {
             self.SetParams(team, Params::FromVector(values));
           },
           "team"_a, "values"_a)
+      .def("_set_units", SetUnits, "team"_a, "positions"_a, "types"_a, "hp"_a)
       .def("_influence", Influence, "team"_a, "layer"_a, "cell_size"_a);
   BindUnits(battle);
   BindArmies(battle);

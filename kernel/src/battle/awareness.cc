@@ -13,7 +13,17 @@ constexpr double kLowThreat = 0.25;
 constexpr double kHighThreat = 0.5;
 constexpr double kSnapSlack = 1.5;  // Snapping moves a unit and a cell by less than this in all.
 
-Vec2 CellCenter(Vec2 point) { return {std::floor(point.x) + 0.5, std::floor(point.y) + 0.5}; }
+Vec2 CellCenter(Vec2 on_map) {
+  return {static_cast<int32_t>(on_map.x) + 0.5, static_cast<int32_t>(on_map.y) + 0.5};
+}
+
+// No unit has influence further away than this.
+double Reach(const Model& model) {
+  const double radius = model.rules.influence_radius;
+  // A path may cost as little as half its length, and spreads by whole map cells.
+  return model.battlefield->scenario().terrain_influence ? 2 * (radius + model.cell_size)
+                                                         : radius + kSnapSlack;
+}
 
 // A rectangle of the influence grid. It may be empty.
 struct Window {
@@ -58,9 +68,9 @@ void ForEachRowInDisc(const GridFrame& frame, std::span<const float> grid, Vec2 
 double EnemyLead(const Model& model, Vec2 cell, const Army& own, const Army& enemy) {
   const double radius = model.rules.influence_radius;
   const auto presence = [&](Vec2 position) {
-    if (!Within(position, cell, radius + kSnapSlack)) return 0.0;
-    const double distance = Distance(CellCenter(position), cell);
-    return distance <= radius ? kUnitInfluence / (1 + distance) : 0;
+    const auto squared = static_cast<float>(SquaredLength(CellCenter(position) - cell));
+    return static_cast<float>(squared <= radius * radius) * kUnitInfluence /
+           (1 + std::sqrt(squared));
   };
   double lead = 0;
   for (const Footprint& unit : enemy.footprints) lead += presence(model.Across(unit.position));
@@ -94,7 +104,7 @@ void Awareness::Trace(const Army& enemy, Layer layer, double level, Contour& con
       painter.Add(model_.Across(unit.position), unit.type, Strength(model_, layer, unit.type));
     }
     const std::span<const float> grid = painter.Paint(model_, team_, layer, frame);
-    const auto one_cell = Contour::Disc::Where([](int32_t squared) { return squared == 0; });
+    const Contour::Disc one_cell(0);
     for (int32_t cell = 0; cell < std::ssize(grid); ++cell) {
       if (grid[cell] > level) contour.Add(one_cell, cell % frame.width, cell / frame.width);
     }
@@ -105,9 +115,10 @@ void Awareness::Trace(const Army& enemy, Layer layer, double level, Contour& con
   for (int type = 0; type < (layer == Layer::kRangedThreat ? kUnitTypes : 1); ++type) {
     const double reach =
         Strength(model_, layer, static_cast<UnitType>(type)) / std::max(level, 1e-9) - 1;
-    discs[type] = Contour::Disc::Where([&](int32_t squared) {
-      return reach > 0 && squared < reach * reach && squared <= radius * radius;
-    });
+    // Influence is above the level short of `reach`, and there is none past `radius`.
+    const int32_t squared =
+        reach > radius ? RoundDown(radius * radius) : RoundUp(reach * reach) - 1;
+    discs[type] = Contour::Disc(reach > 0 ? squared : -1);
   }
   for (const Footprint& unit : enemy.footprints) {
     const Vec2 position = model_.Across(unit.position);
@@ -145,9 +156,7 @@ bool Awareness::FindEnemyGround(const Army& own, const Army& enemy) const {
   const Rules& rules = model_.rules;
   const Vec2 base = model_.sides[team_].places[kOwnBase];
   const bool by_path = model_.battlefield->scenario().terrain_influence;
-  // A path may cost as little as half its length, and spreads by whole map cells.
-  const double reach = by_path ? 2 * (rules.influence_radius + model_.cell_size)
-                               : rules.influence_radius + kSnapSlack;
+  const double reach = Reach(model_);
   InfluencePainter& painter = InfluencePainter::Fresh();
   Window window;
   Vec2 deepest{1e18, 1e18};
@@ -200,9 +209,7 @@ int32_t Awareness::BusiestSideCrossing(const Army& enemy) {
 // In 1024ths, since a sum of integers may be taken in any order.
 int64_t Awareness::PresenceRound(Vec2 crossing, const Army& enemy) const {
   const Rules& rules = model_.rules;
-  const bool by_path = model_.battlefield->scenario().terrain_influence;
-  const double reach = by_path ? 2 * (rules.influence_radius + model_.cell_size)
-                               : rules.influence_radius + kSnapSlack;
+  const double reach = Reach(model_);
   InfluencePainter& painter = InfluencePainter::Fresh();
   Window window;
   for (const Footprint& unit : enemy.footprints) {

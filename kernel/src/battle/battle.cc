@@ -19,6 +19,20 @@ void RequireSlot(const Army& army, int32_t slot) {
           army.units.size() - 1, ", got ", slot);
 }
 
+void RequirePlacement(const Model& model, int team, const Placement& unit) {
+  Require(unit.type < kUnitTypes, "there is no unit type ", int{unit.type});
+  Setting{"hp", 0, static_cast<double>(model.units[unit.type].hp)}.Check(unit.hp);
+  Require(model.sides[team].chart->Reachable(unit.position / model.cell_size), "the position ",
+          model.InFrame(team, unit.position), " is impassable, cut off or outside the map");
+}
+
+// Readies a unit for Bury, as one that was never there instead of one that was lost.
+void Withdraw(Army& army, Unit& unit) {
+  unit.hp = 0;
+  --army.recruited[unit.type];
+  --army.lost;
+}
+
 // After a change that a unit's reckoning of when an enemy could appear did not allow for.
 void Alert(Army& army) {
   for (const int32_t slot : army.living) {
@@ -39,6 +53,14 @@ void Disband(Army& army, int32_t cap) {
 }
 
 }  // namespace
+
+void Adopt(const Team& team, const Params& params) {
+  team.own.params = params;
+  for (const UnitType type : {kMelee, kRanged, kScout, kArtillery}) {
+    const double share = team.Berserk(type) ? 0 : params.flee[type];
+    team.own.unhurt_hp[type] = RoundUp(share * team.model.units[type].hp);
+  }
+}
 
 Battle::Battle(Model model, const PerTeam<Params>& params, uint64_t seed)
     : Simulation(model.dt),
@@ -80,7 +102,7 @@ void Battle::Reset(const PerTeam<Params>& params, uint64_t seed) {
     Army& army = armies_[team];
     const Params chosen = params[team];
     Disband(army, model_.sides[team].cap);
-    army.params = chosen;
+    Adopt(View(team), chosen);
     army.base_hp = model_.rules.base_hp;
     Muster(View(team), seed);
   }
@@ -91,7 +113,7 @@ void Battle::SetParams(int team, const Params& params) {
   params.Validate();
   Army& army = armies_[team];
   if (params.sight != army.params.sight) Alert(army);
-  army.params = params;
+  Adopt(View(team), params);
 }
 
 void Battle::SetControl(int team, Control control) {
@@ -125,10 +147,7 @@ void Battle::PlaceUnit(int team, int32_t slot, UnitType type, Vec2 position, int
   RequireTeam(team);
   Army& army = armies_[team];
   RequireSlot(army, slot);
-  Require(type < kUnitTypes, "there is no unit type ", int{type});
-  Setting{"hp", 0, static_cast<double>(model_.units[type].hp)}.Check(hp);
-  Require(model_.sides[team].chart->Reachable(position / model_.cell_size), "the position ",
-          model_.InFrame(team, position), " is impassable, cut off or outside the map");
+  RequirePlacement(model_, team, {type, position, hp});
   RemoveUnit(team, slot);
   Enlist(View(team), slot, type, position);
   if (hp > 0) army.units[slot].hp = hp;
@@ -140,10 +159,23 @@ void Battle::RemoveUnit(int team, int32_t slot) {
   Army& army = armies_[team];
   RequireSlot(army, slot);
   if (!army.units[slot].alive()) return;
-  army.units[slot].hp = 0;
-  --army.recruited[army.units[slot].type];
-  --army.lost;
+  Withdraw(army, army.units[slot]);
   Bury(View(team));
+}
+
+void Battle::SetUnits(int team, std::span<const Placement> units) {
+  RequireTeam(team);
+  Army& army = armies_[team];
+  Require(units.size() <= army.units.size(), units.size(), " units are over the team's cap of ",
+          army.units.size());
+  for (const Placement& unit : units) RequirePlacement(model_, team, unit);
+  for (const int32_t slot : army.living) Withdraw(army, army.units[slot]);
+  Bury(View(team));
+  for (int32_t slot = 0; slot < std::ssize(units); ++slot) {
+    Enlist(View(team), slot, units[slot].type, units[slot].position);
+    if (units[slot].hp > 0) army.units[slot].hp = units[slot].hp;
+  }
+  Alert(armies_[1 - team]);
 }
 
 GridFrame Battle::influence_frame() const { return UnitCells(model_); }

@@ -68,6 +68,20 @@ std::vector<uint8_t> Clearances(const Chart::Outline& outline) {
   return steps;
 }
 
+std::vector<int32_t> BlockedBefore(const Chart::Outline& outline) {
+  const size_t width = outline.frame.width;
+  const size_t height = outline.frame.height;
+  std::vector<int32_t> counts((width + 1) * (height + 1));
+  for (size_t y = 0; y < height; ++y) {
+    int32_t in_row = 0;
+    for (size_t x = 0; x < width; ++x) {
+      in_row += outline.ground[y * width + x] >= kOpenGrounds;
+      counts[(y + 1) * (width + 1) + x + 1] = counts[y * (width + 1) + x + 1] + in_row;
+    }
+  }
+  return counts;
+}
+
 std::vector<uint8_t> NearHealing(const Scenario& scenario, const Chart::Outline& outline) {
   const auto points = std::span(outline.places).last(scenario.healing_points.size());
   const double reach = scenario.rules.heal_radius * scenario.scale + 1;
@@ -125,6 +139,7 @@ Chart::Ways::Ways(const Scenario& scenario, const Outline& outline)
     graphs[type] = GridGraph(outline.frame, Costs(outline, scenario.units[type].cost));
   }
   clearance = Clearances(outline);
+  blocked_before = BlockedBefore(outline);
   near_healing = NearHealing(scenario, outline);
   const double radius = std::min(scenario.rules.arrival_margin / 2 * scenario.scale, 64.0);
   ParallelTasks(fields.size() * kUnitTypes, [&](size_t task) {

@@ -35,16 +35,30 @@ struct Chart {
   struct Ways {
     Ways(const Scenario& scenario, const Outline& outline);
 
-    /// For a point in `cell`.
-    bool InSight(int32_t cell, Vec2 from, Vec2 to) const {
-      const double span = std::max(std::abs(to.x - from.x), std::abs(to.y - from.y));
-      return span < clearance[cell] || walls.IsLineClear(from, to, 0);
+    /// Whether a rectangle is on the map and touches no blocked cell.
+    bool IsOpen(Vec2 low, Vec2 high) const {
+      const GridFrame& frame = terrain->frame();
+      if (!(std::min(low.x, low.y) >= 0 && high.x < frame.width && high.y < frame.height))
+        return false;
+      const size_t stride = frame.width + 1;
+      const int32_t* above = &blocked_before[static_cast<int32_t>(low.y) * stride];
+      const int32_t* below = &blocked_before[(static_cast<int32_t>(high.y) + 1) * stride];
+      const auto left = static_cast<int32_t>(low.x);
+      const auto right = static_cast<int32_t>(high.x) + 1;
+      return below[right] - below[left] == above[right] - above[left];
+    }
+    bool InSight(Vec2 from, Vec2 to) const {
+      return IsOpen({std::min(from.x, to.x), std::min(from.y, to.y)},
+                    {std::max(from.x, to.x), std::max(from.y, to.y)}) ||
+             walls.IsLineClear(from, to, 0);
     }
 
     std::shared_ptr<const Terrain> terrain;
     Walls walls;
     /// By cell: no wall is nearer than this to any point in it.
     std::vector<uint8_t> clearance;
+    /// By cell corner: how many blocked cells are above and to the left of it.
+    std::vector<int32_t> blocked_before;
     std::vector<uint8_t> near_healing;  ///< By cell: whether a healing point may reach into it.
     Navigator navigator;
     PerType<GridGraph> graphs;

@@ -39,11 +39,12 @@ bool Strike(const Team& team, uint64_t seed) {
   constexpr float kDue = 1e-4F;  // Seconds; covers the rounding of repeated subtraction.
   const auto dt = static_cast<float>(team.model.dt);
   bool any_fell = false;
+  Unit* units = team.own.units.data();
   for (const int32_t slot : team.own.living) {
-    Unit& unit = team.own.units[slot];
-    if (!unit.engaged) continue;
-    unit.cooldown -= dt;
-    for (int count = 0; unit.cooldown <= kDue; ++count) {
+    Unit& unit = units[slot];
+    // An idle unit's cooldown stays above kDue, so only a hit takes a branch.
+    unit.cooldown -= dt * static_cast<float>(unit.engaged);
+    for (int count = 0; unit.cooldown <= kDue && unit.engaged; ++count) {
       unit.cooldown += static_cast<float>(1 / team.model.units[unit.type].rate);
       Hit(team, slot, RandomBits(seed, team.tick, slot * kTeams + team.index, count));
       any_fell |= !team.enemy.units[unit.target].alive();
@@ -72,12 +73,13 @@ void Bury(const Team& team) {
 }
 
 void Heal(const Team& team) {
+  const Unit* units = team.own.units.data();
   const auto points = std::span(team.side.places).subspan(team.side.first_healing_place());
   const uint8_t* near_healing = team.chart.ways->near_healing.data();
   const int32_t hit_by = team.tick - team.constants.heal_delay;
   for (const int32_t slot : team.own.living) {
+    if (near_healing[units[slot].cell] == 0) continue;
     Unit& unit = team.own.units[slot];
-    if (near_healing[unit.cell] == 0) continue;
     if (unit.hp == team.model.units[unit.type].hp || unit.last_hit > hit_by) continue;
     unit.hp += std::ranges::any_of(
         points, [&](Vec2 point) { return Within(unit.position, point, team.rules.heal_radius); });

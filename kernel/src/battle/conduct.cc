@@ -26,13 +26,10 @@ struct Disc {
 // Each trigger and task returns whether it applies, and if so leaves the unit's heading.
 class Conduct {
  public:
-  Conduct(const Team& team, int32_t slot)
-      : team_(team), params_(team.own.params), unit_(team.own.units[slot]), slot_(slot) {}
+  Conduct(const Team& team, Unit& unit, int32_t slot)
+      : team_(team), params_(team.own.params), unit_(unit), slot_(slot) {}
 
   Vec2f Decide() {
-    const int32_t full = stats().hp;
-    const double threshold = unit_.wounded ? full : params_.flee[unit_.type] * full;
-    unit_.wounded = unit_.hp < threshold - kRoundingSlack && !team_.Berserk(unit_.type);
     const Trigger trigger = team_.own.control == Control::kOrders ? Trigger::kDefault : Triggers();
     if (trigger == Trigger::kDefault) FollowOrder();
     unit_.trigger = trigger;
@@ -210,15 +207,23 @@ class Conduct {
         Aim(unit_.order.target);
         return Fight();
       case Task::kMove:
-        if (Within(unit_.position, ToDouble(unit_.order.point), 0.5)) return Hold();
-        LeaveFight();
-        heading_ = Approach(team_, unit_, ToDouble(unit_.order.point));
-        return;
+        return MoveTo(ToDouble(unit_.order.point));
       case Task::kHeal:
         return SeekHealing();
       case Task::kHold:
         return Hold();
     }
+  }
+
+  void MoveTo(Vec2 point) {
+    if (Within(unit_.position, point, 0.5)) return Hold();
+    LeaveFight();
+    for (const Place base : {kOwnBase, kEnemyBase}) {
+      if (unit_.order.point != ToFloat(place(base))) continue;
+      heading_ = March(team_, unit_, base);
+      return;
+    }
+    heading_ = Approach(team_, unit_, point);
   }
 
   void TakePost() {
@@ -353,11 +358,23 @@ class Conduct {
 }  // namespace
 
 void Decide(const Team& team, size_t begin, size_t end) {
+  const bool veering =
+      team.model.cell_size >= kWideCell && team.own.control == Control::kSchedulers;
+  const bool accelerating = team.constants.acceleration_matters;
+  const PerType<int32_t> unhurt = team.own.unhurt_hp;
+  const int32_t* living = team.own.living.data();
+  Unit* units = team.own.units.data();
+  Vec2f* velocities = team.scratch.velocities.data();
   for (size_t i = begin; i < end; ++i) {
-    team.scratch.headings[i] = Conduct(team, team.own.living[i]).Decide();
-  }
-  if (team.model.cell_size >= kWideCell && team.own.control == Control::kSchedulers) {
-    SpreadMarchers(team, begin, end);
+    Unit& unit = units[living[i]];
+    if (unit.wounded || unit.hp < unhurt[unit.type]) {
+      unit.wounded = unit.hp < team.model.units[unit.type].hp;
+    }
+    Vec2f heading = Conduct(team, unit, living[i]).Decide();
+    if (veering && unit.target == kNoUnit) heading = Veer(team, living[i], heading);
+    Vec2f velocity = heading * team.constants.speeds[unit.type][unit.ground];
+    if (accelerating) velocity = Accelerate(team, unit, velocity);
+    velocities[i] = unit.velocity = velocity;
   }
 }
 

@@ -1,57 +1,45 @@
-#include <algorithm>
+
 
 #include "battle/team.h"
 
 namespace agmen::battle {
 namespace {
 
-Vec2f Limited(Vec2f vector, float limit) {
-  const float squared = SquaredLength(vector);
-  return squared > limit * limit ? vector * (limit / std::sqrt(squared)) : vector;
-}
-
-Vec2f Accelerated(const Team& team, const Unit& unit, Vec2f wanted) {
-  const double gain = team.rules.acceleration / team.model.units[unit.type].cost[unit.ground];
-  return unit.velocity + Limited(wanted - unit.velocity, static_cast<float>(gain * team.model.dt));
-}
-
 void MoveAlongWalls(const Team& team, Unit& unit, Vec2 step) {
   const double to_map = team.constants.map_cells_per_cell;
-  unit.position = team.chart.ways->walls.Move(unit.position * to_map, step * to_map,
-                                              team.rules.unit_radius * to_map) *
-                  team.model.cell_size;
+  const double radius = team.rules.unit_radius * to_map;
+  const Chart::Ways& ways = *team.chart.ways;
+  const Vec2 from = unit.position * to_map;
+  const Vec2 reach = Vec2{std::abs(step.x), std::abs(step.y)} * to_map + Vec2{radius, radius};
+  unit.position = ways.IsOpen(from - reach, from + reach)
+                      ? unit.position + step
+                      : ways.walls.Move(from, step * to_map, radius) * team.model.cell_size;
   Locate(team, unit);
 }
 
 }  // namespace
 
 void Move(const Team& team, const Overlap* overlaps, size_t begin, size_t end) {
+  Vec2f* velocities = team.scratch.velocities.data();
+  // Pushes are in the world's frame.
+  const double stiffness = team.index == 0 ? team.rules.stiffness : -team.rules.stiffness;
+  YieldToOverlaps(
+      overlaps + begin,
+      {static_cast<float>(team.rules.unit_radius), static_cast<float>(stiffness), kMaxPushSpeed},
+      {velocities + begin, end - begin});
+
   // Copied, since the compiler must assume that a store to a unit's bytes changes any of them.
-  const auto speeds = team.constants.speeds;
-  const bool acceleration_matters = team.constants.acceleration_matters;
   const int32_t clearance_needed = team.constants.clearance_needed;
   const double dt = team.model.dt;
   const double to_map = team.constants.map_cells_per_cell;
   const int32_t width = team.chart.outline.frame.width;
   const uint8_t* clearance = team.chart.ways->clearance.data();
   const Ground* ground = team.chart.outline.ground.data();
-  const Vec2f* headings = team.scratch.headings.data();
   const int32_t* living = team.own.living.data();
   Unit* units = team.own.units.data();
-  const auto stiffness =
-      static_cast<float>(team.index == 0 ? team.rules.stiffness : -team.rules.stiffness);
-  const auto per_diameter = static_cast<float>(0.5 / team.rules.unit_radius);
-
   for (size_t i = begin; i < end; ++i) {
     Unit& unit = units[living[i]];
-    Vec2f velocity = headings[i] * speeds[unit.type][unit.ground];
-    if (acceleration_matters) velocity = Accelerated(team, unit, velocity);
-    unit.velocity = velocity;
-    const Vec2f push = overlaps[i].push * stiffness;
-    // Nobody walks on into a crush, or a column's weight would squeeze any number over a bridge.
-    const float crush = std::min(overlaps[i].depth * per_diameter, 1.0F);
-    const float pace = 1 - crush * static_cast<float>(Dot(push, velocity) < 0);
-    const Vec2 step = ToDouble(velocity * pace + Limited(push, kMaxPushSpeed)) * dt;
+    const Vec2 step = ToDouble(velocities[i]) * dt;
     if (clearance[unit.cell] < clearance_needed) {
       if (step != Vec2{}) MoveAlongWalls(team, unit, step);
       continue;

@@ -1,8 +1,6 @@
 #include "battle/painter.h"
 
-#include <algorithm>
-
-#include "agmen/navigation/grid_search.h"
+#include "agmen/navigation/spread.h"
 #include "battle/chart.h"
 
 namespace agmen::battle {
@@ -38,14 +36,16 @@ void InfluencePainter::PaintByPathCost(const Model& model, int viewer, Layer lay
                                        const GridFrame& frame, std::span<float> out) {
   const Chart& chart = *model.sides[viewer].chart;
   map_cells_.assign(chart.outline.frame.cell_count(), 0);
+  const auto weight = [&](double cost) {
+    return static_cast<float>(1 / (1 + cost * model.cell_size));
+  };
+  const SpreadOptions options{model.rules.influence_radius / model.cell_size, weight,
+                              layer != Layer::kPresence};
+  // Each type has its own costs.
   for (size_t i = 0; i < positions_.size(); ++i) {
-    const int32_t start = chart.CellAt(positions_[i] / model.cell_size);
-    const double limit = model.rules.influence_radius / model.cell_size;
-    for (const auto& [cell, cost] : CellsWithin(chart.ways->graphs[types_[i]], start, limit)) {
-      const auto value = static_cast<float>(strengths_[i] / (1 + cost * model.cell_size));
-      float& total = map_cells_[cell];
-      total = layer == Layer::kPresence ? total + value : std::max(total, value);
-    }
+    const int32_t source = chart.CellAt(positions_[i] / model.cell_size);
+    SpreadInfluence(chart.ways->graphs[types_[i]], {&source, 1}, {&strengths_[i], 1}, options,
+                    map_cells_);
   }
   for (int32_t cell = 0; cell < std::ssize(out); ++cell) {
     const int32_t under = chart.outline.frame.CellAt(frame.Center(cell) / model.cell_size);

@@ -1,13 +1,23 @@
 #include "agmen/battle/play.h"
 
-#include <limits>
-
 #include "agmen/core/error.h"
+#include "agmen/core/interrupt.h"
 #include "agmen/core/parallel.h"
 #include "agmen/core/random.h"
 
 namespace agmen::battle {
 namespace {
+
+// Polls between runs of ticks, since a small tick is too short to read the clock for.
+void Finish(Battle& battle) {
+  constexpr int32_t kUnitTicksPerPoll = 20'000;
+  const PerTeam<Side>& sides = battle.model().sides;
+  while (!battle.finished()) {
+    PollInterrupt();
+    const ScopedInterruptCheck uninterrupted(nullptr);
+    battle.Step(1 + kUnitTicksPerPoll / (sides[0].cap + sides[1].cap));
+  }
+}
 
 MatchResult ResultOf(const Battle& battle, int team) {
   const Army& player = battle.army(team);
@@ -52,7 +62,7 @@ std::vector<MatchResult> Play(const Model& model, std::span<const Pairing> pairi
     params[1 - team] = pairings[i / matches].opponent;
     Battle battle(model, params, series.BattleSeed(match));
     battle.profile().set_enabled(false);
-    battle.Step(std::numeric_limits<int64_t>::max());
+    Finish(battle);
     results[i] = ResultOf(battle, team);
   });
   return results;

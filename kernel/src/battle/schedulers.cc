@@ -7,6 +7,8 @@ namespace {
 
 using Members = std::span<const int32_t>;
 
+constexpr int32_t kLargeArmy = 200;
+
 template <class Counts>
 Force ForceOf(const Team& team, Members members, const Counts& counts) {
   Force force;
@@ -85,22 +87,61 @@ void DefendHalf(const Team& team, Members members) {
 }
 
 void AttackHalf(const Team& team, Members members) {
+  if (members.empty()) return;
   const auto across = std::ranges::count_if(members, [&](int32_t slot) {
     return Within(team.own.units[slot].position, team.side.places[kEnemyBase],
                   team.rules.territory);
   });
-  const bool regrouped =
-      across >= RoundUp(team.own.params.regroup * static_cast<double>(members.size()));
+  // A large army always has a long column of recruits on the way, and would wait for ever.
+  const double expected =
+      static_cast<double>(members.size()) / (team.side.cap >= kLargeArmy ? 2 : 1);
+  const bool regrouped = across >= RoundUp(team.own.params.regroup * expected);
   for (const int32_t slot : members) {
-    Assign(team.own.units[slot], {Task::kAdvance}, regrouped ? kEnemyFront : kEnemyBank);
+    Unit& unit = team.own.units[slot];
+    if (unit.order.task == Task::kAssault) continue;  // It has joined a wave.
+    Assign(unit, {Task::kAdvance}, regrouped ? kEnemyFront : kEnemyBank);
+  }
+}
+
+bool InStrikingDistance(const Team& team, const Unit& unit) {
+  return Within(unit.position, team.side.places[kEnemyBase], team.rules.assault_radius);
+}
+
+// In a large battle numbers no longer swing by chance, so a siege would settle into a stalemate
+// with half the attackers looking on. Instead all at the front go together, once they are strong
+// enough.
+void AttackBaseInWaves(const Team& team, Members members, Members supporters) {
+  Army& army = team.own;
+  Force waiting;
+  for (const Members group : {members, supporters}) {
+    for (const int32_t slot : group) {
+      const Unit& unit = army.units[slot];
+      if (unit.order.task != Task::kAssault && InStrikingDistance(team, unit))
+        waiting.Add(unit.type, unit.hp);
+    }
+  }
+  const bool launch = !members.empty() && Advantage(team.model.units, waiting,
+                                                    team.enemy_scratch.census.near_own_base) >
+                                              army.params.assault_ratio;
+  const auto in_wave = [&](const Unit& unit) {
+    return unit.order.task == Task::kAssault || (launch && InStrikingDistance(team, unit));
+  };
+  army.assaulting = false;
+  for (const int32_t slot : members) {
+    Unit& unit = army.units[slot];
+    const bool goes = in_wave(unit);
+    Assign(unit, {goes ? Task::kAssault : Task::kGather}, goes ? kEnemyBase : kEnemyFront);
+    army.assaulting |= goes;
+  }
+  for (const int32_t slot : supporters) {
+    if (in_wave(army.units[slot])) Assign(army.units[slot], {Task::kAssault}, kEnemyBase);
   }
 }
 
 void AttackBase(const Team& team, Members members) {
   Army& army = team.own;
-  const Force gathered = ForceOf(team, members, [&](const Unit& unit) {
-    return Within(unit.position, team.side.places[kEnemyBase], team.rules.assault_radius);
-  });
+  const Force gathered =
+      ForceOf(team, members, [&](const Unit& unit) { return InStrikingDistance(team, unit); });
   const double advantage =
       Advantage(team.model.units, gathered, team.enemy_scratch.census.near_own_base);
   army.assaulting = army.assaulting ? advantage >= army.params.assault_abort && !members.empty()
@@ -133,7 +174,11 @@ void Schedule(const Team& team) {
     }
   }
   DefendBase(team, members[kDefBase]);
-  AttackBase(team, members[kAtkBase]);
+  if (team.side.cap >= kLargeArmy) {
+    AttackBaseInWaves(team, members[kAtkBase], members[kAtkHalf]);
+  } else {
+    AttackBase(team, members[kAtkBase]);
+  }
   DefendHalf(team, members[kDefHalf]);
   AttackHalf(team, members[kAtkHalf]);
 }

@@ -52,6 +52,7 @@ void CompleteArmy(const Archive& archive, const Team& team) {
   archive.Check(total(army.damage_dealt) && std::ranges::all_of(army.assigned, total) &&
                     count(army.lost) && std::ranges::all_of(army.recruited, count),
                 "an army's totals");
+  Adopt(team, army.params);
   for (const Footprint& footprint : army.footprints) {
     archive.Check(footprint.type < kUnitTypes && OnMap(team.model, footprint.position),
                   "influence");

@@ -54,7 +54,7 @@ std::optional<Vec2> BestSpot(const Team& team, const Unit& unit, double to_beat,
       if (distance > radius * radius || ground >= kOpenGrounds) continue;
       const double value = merit(spot, ground);
       if (value < to_beat || (value == to_beat && distance >= best_distance)) continue;
-      if (!team.chart.ways->InSight(unit.cell, at * to_map, spot * to_map)) continue;
+      if (!team.chart.ways->InSight(at * to_map, spot * to_map)) continue;
       best = spot;
       to_beat = value;
       best_distance = distance;

@@ -38,7 +38,7 @@ bool UnderBigAttack(const Situation& situation) {
 
 }  // namespace
 
-void Census::Take(const Model& model, int team, const Army& army) {
+void Census::Take(const Model& model, int team, const Army& army, Detail detail) {
   const Side& side = model.sides[team];
   const Rules& rules = model.rules;
   const Chart::Outline& outline = side.chart->outline;
@@ -52,35 +52,39 @@ void Census::Take(const Model& model, int team, const Army& army) {
   for (const int32_t slot : army.living) {
     const Unit& unit = army.units[slot];
     const Vec2 at = unit.position;
-    const auto count_in = [&](Force& force) { force.Add(unit.type, unit.hp); };
-    count_in(all);
+    // Adding nothing is cheaper than a branch that differs from unit to unit.
+    const auto count_in = [type = unit.type, hp = unit.hp](Force& force, bool member) {
+      force.counts[type] += member;
+      force.hp += hp * member;
+    };
     bool at_crossing = false;
     for (size_t i = 0; i < crossings.size(); ++i) {
       if (!Within(at, side.crossings[i], rules.crossing_radius)) continue;
       AtCrossing& crossing = crossings[outline.crossing_ids[i]];
-      count_in(crossing.force);
+      count_in(crossing.force, true);
       crossing.in_core += Within(at, side.crossings[i], rules.crossing_core);
       at_crossing = true;
     }
     const bool near_home = Within(at, base, rules.near_base);
-    if (near_home) count_in(near_own_base);
-    if (Within(at, base, rules.territory)) {
-      count_in(at_home);
-      const int ring = near_home ? 0 : 2 - Within(at, base, rules.middle_ring);
-      ++rings[ring][std::abs(Cross(axis, at - base)) > rules.lane_width];
-    }
-    const Chart::Half half = outline.halves[unit.cell];
-    if (half == Chart::Half::kOwn && !Within(at, base, rules.base_zone)) count_in(midfield);
-    if (half == Chart::Half::kEnemy || at_crossing) count_in(forward);
     const bool invades = Within(at, enemy_base, rules.territory);
-    if (invades) count_in(invading);
-    if (Within(at, enemy_base, rules.near_base)) {
-      count_in(near_enemy_base);
-    } else {
-      invading_afar += invades;
-      at_crossing_only += at_crossing && !invades;
-    }
+    const bool near_enemy = Within(at, enemy_base, rules.near_base);
+    count_in(near_own_base, near_home);
+    count_in(invading, invades);
+    count_in(near_enemy_base, near_enemy);
     in_enemy_zone += Within(at, enemy_base, rules.base_zone);
+    if (detail == Detail::kForSchedulers) continue;
+
+    const bool home = Within(at, base, rules.territory);
+    const Chart::Half half = outline.halves[unit.cell];
+    const bool in_zone = Within(at, base, rules.base_zone);
+    count_in(all, true);
+    count_in(at_home, home);
+    count_in(midfield, half == Chart::Half::kOwn && !in_zone);
+    count_in(forward, half == Chart::Half::kEnemy || at_crossing);
+    const int ring = (2 - Within(at, base, rules.middle_ring)) * !near_home;
+    rings[ring][std::abs(Cross(axis, at - base)) > rules.lane_width] += home;
+    invading_afar += invades && !near_enemy;
+    at_crossing_only += at_crossing && !invades && !near_enemy;
   }
 }
 

@@ -16,7 +16,10 @@ struct Census {
     int32_t in_core = 0;
   };
 
-  void Take(const Model& model, int team, const Army& army);
+  /// Schedulers read only the forces near bases, invading and at crossings, and in_enemy_zone.
+  enum class Detail : uint8_t { kForSchedulers, kFull };
+
+  void Take(const Model& model, int team, const Army& army, Detail detail = Detail::kFull);
 
   Force all;
   Force at_home;  ///< In its own territory.

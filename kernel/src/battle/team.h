@@ -17,6 +17,8 @@ namespace agmen::battle {
 
 /// Units per parallel task. A team no larger runs on the calling thread.
 inline constexpr size_t kUnitsPerTask = 512;
+static_assert(kUnitsPerTask % kMaxLanes == 0,
+              "a task's last vector must not reach into the next's");
 /// Cells per second: the most that its neighbours can add to a unit's speed.
 inline constexpr float kMaxPushSpeed = 2;
 
@@ -51,6 +53,7 @@ struct Constants {
   int32_t chase_period;
   int32_t safe_path_period;
   int32_t refuge_period;
+  int32_t veer_period;
   Beat influence, strategy, schedulers, healing, base_damage, economy;
 };
 
@@ -65,7 +68,7 @@ struct TeamScratch {
   std::vector<Fighter> responders;
   std::vector<uint64_t> ranks;
   PerStrategy<std::vector<int32_t>> members;
-  std::vector<Vec2f> headings;  ///< Where each living unit wants to walk; unit length, or zero.
+  Buffer<Vec2f> velocities;  ///< Of the living.
 };
 
 struct Workspace {
@@ -114,13 +117,15 @@ struct Team {
   int32_t tick;
 };
 
+/// Sets the team's parameters and what follows from them.
+void Adopt(const Team& team, const Params& params);
 /// Scores the strategies and divides the units among them.
 void Allocate(const Team& team);
 /// Gives each strategy's members their orders.
 void Schedule(const Team& team);
 /// An unchanged order is not restarted.
 void Assign(Unit& unit, const Order& order, uint16_t place = 0);
-/// Runs triggers and tasks for a range of the living, filling in their headings.
+/// Runs triggers and tasks for a range of the living, filling in the velocities that they want.
 void Decide(const Team& team, size_t begin, size_t end);
 /// `overlaps` has the team's living units, in the world's frame.
 void Move(const Team& team, const Overlap* overlaps, size_t begin, size_t end);

@@ -71,7 +71,7 @@ void Index(const Team& team, Vec2* positions) {
   const std::span own(positions + FirstIndex(team), team.own.living.size());
   Survey(team, own.data());
   team.scratch.proximity.Build(own, team.own.living);
-  team.scratch.headings.resize(own.size());
+  team.scratch.velocities.resize(own.size());
   if (team.index == 1) {
     const Vec2 extent = team.model.extent;
     for (Vec2& position : own) position = extent - position;
@@ -110,6 +110,7 @@ Constants::Constants(const Model& model)
       chase_period(model.Ticks(model.rules.chase_period)),
       safe_path_period(model.Ticks(2 * model.rules.influence_period)),
       refuge_period(model.Ticks(model.rules.scheduler_period)),
+      veer_period(model.Ticks(3 * model.cell_size)),
       influence(model.rules.influence_period, model.dt),
       strategy(model.rules.strategy_period, model.dt),
       schedulers(model.rules.scheduler_period, model.dt),
@@ -160,8 +161,10 @@ void Battle::Tick() {
   const bool allocating = beats.strategy.IsDue(tick());
   const bool scheduling = beats.schedulers.IsDue(tick());
   if (allocating || scheduling) {
-    ForBoth(teams,
-            [](const Team& team) { team.scratch.census.Take(team.model, team.index, team.own); });
+    const auto detail = allocating ? Census::Detail::kFull : Census::Detail::kForSchedulers;
+    ForBoth(teams, [&](const Team& team) {
+      team.scratch.census.Take(model_, team.index, team.own, detail);
+    });
   }
   if (allocating) ForBoth(teams, Allocate);
 

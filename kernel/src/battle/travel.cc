@@ -90,7 +90,7 @@ void PlanApproach(const Team& team, Unit& unit, Vec2 point) {
   const Vec2 to = point * team.constants.map_cells_per_cell;
   Course& course = unit.course;
   course = {.expires = team.tick + team.constants.chase_period, .kind = Course::Kind::kStraight};
-  if (ways.InSight(unit.cell, from, to) || !team.chart.Reachable(to)) return;
+  if (ways.InSight(from, to) || !team.chart.Reachable(to)) return;
   if (const int32_t wait = TicksUntilTurn(team, unit); wait > 0) {
     course.expires = team.tick + wait;
     return;
@@ -104,18 +104,18 @@ void PlanApproach(const Team& team, Unit& unit, Vec2 point) {
   course.waypoint = ToFloat(*next * team.model.cell_size);
 }
 
-void SpreadMarchers(const Team& team, size_t begin, size_t end) {
+Vec2f Veer(const Team& team, int32_t slot, Vec2f heading) {
   constexpr double kMostBend = 0.25;
-  constexpr double kSecondsPerCellWidth = 3;
-  const int32_t period = team.model.Ticks(kSecondsPerCellWidth * team.model.cell_size);
-  for (size_t i = begin; i < end; ++i) {
-    Vec2f& heading = team.scratch.headings[i];
-    const int32_t slot = team.own.living[i];
-    if (heading == Vec2f{} || team.own.units[slot].target != kNoUnit) continue;
-    const uint64_t spell = (team.tick + slot) / period;
-    const auto bend = static_cast<float>(kMostBend * (2 * ToUnit(MixBits(spell << 32 | slot)) - 1));
-    heading = heading * std::sqrt(1 - bend * bend) + LeftOf(heading) * bend;
-  }
+  const uint64_t spell = (team.tick + slot) / team.constants.veer_period;
+  const auto bend = static_cast<float>(kMostBend * (2 * ToUnit(MixBits(spell << 32 | slot)) - 1));
+  return heading * std::sqrt(1 - bend * bend) + LeftOf(heading) * bend;
+}
+
+Vec2f Accelerate(const Team& team, const Unit& unit, Vec2f wanted) {
+  const double rate = team.rules.acceleration / team.model.units[unit.type].cost[unit.ground];
+  const auto most = static_cast<float>(rate * team.model.dt);
+  const Vec2f change = wanted - unit.velocity;
+  return Length(change) <= most ? wanted : unit.velocity + Normalized(change) * most;
 }
 
 uint16_t FindRefuge(const Team& team, const Unit& unit) {

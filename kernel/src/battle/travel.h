@@ -50,9 +50,11 @@ inline Vec2f Approach(const Team& team, Unit& unit, Vec2 point) {
   return Towards(unit, course.kind == Course::Kind::kCorner ? ToDouble(course.waypoint) : point);
 }
 
-/// Bends the headings of a range of the living who are not fighting, each its own way for a while.
-/// Where a map cell is many bodies wide, they would otherwise file along the edges of the roads.
-void SpreadMarchers(const Team& team, size_t begin, size_t end);
+/// Bends a heading, each unit's its own way for a while. Where a map cell is many bodies wide,
+/// marchers would otherwise file along the edges of the roads.
+Vec2f Veer(const Team& team, int32_t slot, Vec2f heading);
+/// The nearest to a wanted velocity that the unit can reach in a tick.
+Vec2f Accelerate(const Team& team, const Unit& unit, Vec2f wanted);
 
 /// The closest safe healing point in reach, or else the base.
 uint16_t FindRefuge(const Team& team, const Unit& unit);

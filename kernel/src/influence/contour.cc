@@ -1,23 +1,22 @@
 #include "agmen/influence/contour.h"
 
+#include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstring>
 
 namespace agmen {
 
 static_assert(std::endian::native == std::endian::little, "rows are written a word at a time");
 
-Contour::Disc Contour::Disc::Where(FunctionRef<bool(int32_t)> above) {
-  Disc disc;
-  while (disc.radius_ < kMaxRadius && above((disc.radius_ + 1) * (disc.radius_ + 1))) {
-    ++disc.radius_;
+Contour::Disc::Disc(int32_t squared_radius) {
+  if (squared_radius < 0) return;
+  radius_ = std::min(static_cast<int32_t>(std::sqrt(squared_radius)), kMaxRadius);
+  for (int32_t y = 0, half = radius_; y <= radius_; ++y) {
+    while (half * half + y * y > squared_radius) --half;
+    rows_[radius_ - y] = rows_[radius_ + y] = ((uint64_t{1} << (2 * half + 1)) - 1)
+                                              << (radius_ - half);
   }
-  for (int32_t y = 0, half = disc.radius_; y <= disc.radius_; ++y) {
-    while (!above(half * half + y * y)) --half;
-    const uint64_t row = ((uint64_t{1} << (2 * half + 1)) - 1) << (disc.radius_ - half);
-    disc.rows_[disc.radius_ - y] = disc.rows_[disc.radius_ + y] = row;
-  }
-  return disc;
 }
 
 void Contour::Reset(int32_t width, int32_t height) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <limits>
 
 #include "agmen/core/error.h"
 #include "agmen/core/parallel.h"
@@ -23,11 +25,16 @@ constexpr int32_t kDiameter = 1 << kDiameterBits;
 constexpr int64_t kMaxSpan = 2000;
 constexpr uint32_t kBlock = DiscSeparation::kMaxPushersPerCell;
 
+// Each disc is nudged by up to 1/4000 of a diameter, which parts those that share a point.
+constexpr int32_t NudgeX(uint32_t index) { return static_cast<int32_t>(index * 0x9e3779b9U >> 24); }
+constexpr int32_t NudgeY(uint32_t index) { return static_cast<int32_t>(index * 0xc13fa9a9U >> 24); }
+
+static_assert(kBlock <= 64, "a block has a bit for each disc");
+
 struct Discs {
   const int32_t* xs;
   const int32_t* ys;
   float diameter;
-  Overlap* overlaps;
 };
 
 }  // namespace
@@ -48,31 +55,23 @@ class Stretch {
 
   // At most kBlock others. A test without branches leaves few for the square root.
   HWY_INLINE void Meet(Places others) {
-    std::array<uint32_t, kBlock> close;
-    uint32_t count = 0;
+    uint64_t close = 0;
     const Ints right = x_ + SplatInt(kDiameter);
     const Ints top = y_ + SplatInt(kDiameter);
-    for (uint32_t other = others.begin; other < others.end; ++other) {
+    for (uint32_t other = others.end; other-- > others.begin;) {
       const Ints both =
           hn::Or(right - SplatInt(discs_.xs[other]), top - SplatInt(discs_.ys[other]));
       const auto in_square = hn::ShiftRight<kDiameterBits + 1>(both) == hn::Zero(kInts);
       const auto itself = both == SplatInt(kDiameter);
-      close[count] = other;
-      count += !hn::AllFalse(kInts, hn::AndNot(itself, in_square));
+      close = 2 * close + !hn::AllFalse(kInts, hn::AndNot(itself, in_square));
     }
-    for (uint32_t i = 0; i < count; ++i) Push(close[i]);
+    for (; close != 0; close &= close - 1) Push(others.begin + std::countr_zero(close));
   }
 
-  template <class IndexOf>
-  HWY_INLINE void Store(Places own, const IndexOf& index_of) const {
+  HWY_INLINE void Store(Overlap* lanes) const {
     const Floats unit = Splat(discs_.diameter / kDiameter);
-    HWY_ALIGN float x[kLanes], y[kLanes], depth[kLanes];
-    hn::Store(push_.x * unit, kFloats, x);
-    hn::Store(push_.y * unit, kFloats, y);
-    hn::Store(depth_ * unit, kFloats, depth);
-    for (uint32_t lane = 0; lane < own.size(); ++lane) {
-      discs_.overlaps[index_of(own.begin + lane)] = {{x[lane], y[lane]}, depth[lane]};
-    }
+    hn::StoreInterleaved3(push_.x * unit, push_.y * unit, depth_ * unit, kFloats,
+                          reinterpret_cast<float*>(lanes));
   }
 
  private:
@@ -108,22 +107,61 @@ HWY_INLINE Places TakeBlock(Places& run, const int64_t* columns) {
 
 }  // namespace
 
-void OverlapAllPairs(const Discs& discs, uint32_t count) {
+// For up to kBlock discs. False, with nothing done, if they are too far apart for fixed point.
+bool OverlapAllPairs(std::span<const Vec2> centers, double diameter, std::span<Overlap> overlaps) {
+  std::array<int32_t, kBlock + kLanes> xs;
+  std::array<int32_t, kBlock + kLanes> ys;
+  const double quanta = kDiameter / diameter;
+  const auto count = static_cast<uint32_t>(centers.size());
+  for (uint32_t i = 0; i < count; ++i) {
+    const Vec2 offset = (centers[i] - centers[0]) * quanta;
+    if (std::abs(offset.x) + std::abs(offset.y) > 0.5 * kMaxSpan * kDiameter) return false;
+    xs[i] = static_cast<int32_t>(offset.x) + NudgeX(i);
+    ys[i] = static_cast<int32_t>(offset.y) + NudgeY(i);
+  }
+  // Spare lanes are out of everyone's reach.
+  std::fill_n(xs.begin() + count, kLanes, std::numeric_limits<int32_t>::min());
+  std::fill_n(ys.begin() + count, kLanes, 0);
+  std::array<Overlap, kBlock + kLanes> whole_vectors;
+  const Discs discs{xs.data(), ys.data(), static_cast<float>(diameter)};
   for (uint32_t first = 0; first < count; first += kLanes) {
     Stretch stretch(discs, first);
     stretch.Meet({0, count});
-    stretch.Store({first, std::min<uint32_t>(first + kLanes, count)},
-                  [](uint32_t place) { return place; });
+    stretch.Store(&whole_vectors[first]);
   }
+  std::copy_n(whole_vectors.begin(), count, overlaps.begin());
+  return true;
 }
 
-void OverlapIndexed(const Discs& discs, const CellIndex& index, size_t begin, size_t end) {
+void OverlapIndexed(const Discs& discs, const CellIndex& index, size_t begin, size_t end,
+                    std::span<Overlap> overlaps) {
   for (StretchWalk walk(index, begin, end, {kLanes, 1, kMaxSpan - 4}); walk.Next();) {
     Stretch stretch(discs, walk.own().begin);
     for (Places run : walk.runs()) {
       while (run.size() > 0) stretch.Meet(TakeBlock(run, index.columns().data()));
     }
-    stretch.Store(walk.own(), [&](uint32_t place) { return index.order()[place]; });
+    std::array<Overlap, kLanes> lanes;
+    stretch.Store(lanes.data());
+    for (uint32_t lane = 0; lane < walk.own().size(); ++lane) {
+      overlaps[index.order()[walk.own().begin + lane]] = lanes[lane];
+    }
+  }
+}
+
+void Yield(const Overlap* overlaps, const Softness& softness, std::span<Vec2f> velocities) {
+  for (size_t first = 0; first < velocities.size(); first += kLanes) {
+    auto* const stored = reinterpret_cast<float*>(&velocities[first]);
+    Vec2s wanted;
+    Vec2s push;
+    Floats depth;
+    hn::LoadInterleaved2(kFloats, stored, wanted.x, wanted.y);
+    hn::LoadInterleaved3(kFloats, reinterpret_cast<const float*>(overlaps + first), push.x, push.y,
+                         depth);
+    push = push * Splat(softness.stiffness);
+    const Floats crush = hn::Min(depth * Splat(0.5F / softness.radius), Splat(1));
+    const Floats pace = Splat(1) - hn::IfThenElseZero(Dot(push, wanted) < Splat(0), crush);
+    const Vec2s result = wanted * pace + Limited(push, Splat(softness.max_push_speed));
+    hn::StoreInterleaved2(result.x, result.y, kFloats, stored);
   }
 }
 
@@ -135,44 +173,22 @@ namespace agmen {
 
 HWY_EXPORT(OverlapAllPairs);
 HWY_EXPORT(OverlapIndexed);
+HWY_EXPORT(Yield);
 
-namespace {
-
-// Each disc is nudged by up to 1/4000 of a diameter, which parts those that share a point.
-int32_t FixedX(double quanta, uint32_t index) {
-  return static_cast<int32_t>(static_cast<int64_t>(quanta) + (index * 0x9e3779b9U >> 24));
-}
-int32_t FixedY(double quanta, uint32_t index) {
-  return static_cast<int32_t>(static_cast<int64_t>(quanta) + (index * 0xc13fa9a9U >> 24));
-}
-
-}  // namespace
-
-bool DiscSeparation::MeasureAllPairs(std::span<const Vec2> centers, double diameter,
-                                     std::span<Overlap> overlaps) {
-  std::array<int32_t, kBlock + kMaxLanes> xs;
-  std::array<int32_t, kBlock + kMaxLanes> ys;
-  const double quanta = kDiameter / diameter;
-  const auto count = static_cast<uint32_t>(centers.size());
-  for (uint32_t i = 0; i < count; ++i) {
-    const Vec2 offset = (centers[i] - centers[0]) * quanta;
-    if (std::max(std::abs(offset.x), std::abs(offset.y)) > 0.5 * kMaxSpan * kDiameter) return false;
-    xs[i] = FixedX(offset.x, i);
-    ys[i] = FixedY(offset.y, i);
-  }
-  std::fill_n(xs.begin() + count, kMaxLanes, 0);
-  std::fill_n(ys.begin() + count, kMaxLanes, 0);
-  const Discs discs{xs.data(), ys.data(), static_cast<float>(diameter), overlaps.data()};
-  HWY_DYNAMIC_DISPATCH(OverlapAllPairs)(discs, count);
-  return true;
+void YieldToOverlaps(const Overlap* overlaps, const Softness& softness,
+                     std::span<Vec2f> velocities) {
+  HWY_DYNAMIC_DISPATCH(Yield)(overlaps, softness, velocities);
 }
 
 void DiscSeparation::Measure(std::span<const Vec2> centers, double radius,
                              std::span<Overlap> overlaps) {
-  RequirePositive(radius, "radius");
+  Require(radius > 0 && radius < 1e30, "radius must be positive and finite, got ", radius);
   Require(centers.size() == overlaps.size(), "each disc needs one overlap");
   const double diameter = 2 * radius;
-  if (centers.size() <= kBlock && MeasureAllPairs(centers, diameter, overlaps)) return;
+  if (centers.empty()) return;
+  if (centers.size() <= kBlock &&
+      HWY_DYNAMIC_DISPATCH(OverlapAllPairs)(centers, diameter, overlaps))
+    return;
 
   // Cells are a little wider than a disc, to cover the nudges.
   index_.Build(centers, {diameter * 1.001, diameter * 1.001});
@@ -180,16 +196,20 @@ void DiscSeparation::Measure(std::span<const Vec2> centers, double radius,
   ys_.resize(centers.size());
   const double quanta = kDiameter / diameter;
   ParallelFor(centers.size(), 8192, [&](size_t begin, size_t end) {
-    constexpr double kLimit = 0x1p62;
+    const auto fixed = [&](double coordinate, int32_t nudge) {
+      constexpr double kLimit = 0x1p62;
+      return static_cast<int32_t>(
+          static_cast<int64_t>(std::clamp(coordinate * quanta, -kLimit, kLimit)) + nudge);
+    };
     for (size_t place = begin; place < end; ++place) {
       const uint32_t i = index_.order()[place];
-      xs_[place] = FixedX(std::clamp(centers[i].x * quanta, -kLimit, kLimit), i);
-      ys_[place] = FixedY(std::clamp(centers[i].y * quanta, -kLimit, kLimit), i);
+      xs_[place] = fixed(centers[i].x, NudgeX(i));
+      ys_[place] = fixed(centers[i].y, NudgeY(i));
     }
   });
-  const Discs discs{xs_.data(), ys_.data(), static_cast<float>(diameter), overlaps.data()};
+  const Discs discs{xs_.data(), ys_.data(), static_cast<float>(diameter)};
   ParallelFor(centers.size(), 2048, [&](size_t begin, size_t end) {
-    HWY_DYNAMIC_DISPATCH(OverlapIndexed)(discs, index_, begin, end);
+    HWY_DYNAMIC_DISPATCH(OverlapIndexed)(discs, index_, begin, end, overlaps);
   });
 }
 

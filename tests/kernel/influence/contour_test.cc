@@ -15,8 +15,7 @@ TEST(Contour, IsTheUnionOfItsDiscs) {
     Contour contour;
     contour.Reset(kWidth, kHeight);
     for (const auto& source : sources) {
-      contour.Add(Contour::Disc::Where([&](int32_t squared) { return squared <= limit; }),
-                  source[0], source[1]);
+      contour.Add(Contour::Disc(limit), source[0], source[1]);
     }
     for (int32_t y = 0; y < kHeight; ++y) {
       for (int32_t x = 0; x < kWidth; ++x) {

@@ -54,6 +54,16 @@ TEST(DiscSeparation, PileOnOnePointIsPushedApart) {
   }
 }
 
+TEST(DiscSeparation, DiscsYieldAndDoNotWalkIntoACrush) {
+  test::ForEachTarget([] {
+    const Buffer<Overlap> overlaps{
+        {}, {{0.125F, 0}, 0.25F}, {{-0.125F, 0}, 0.25F}, {{0, 3}, 3}, {{-3, 0}, 3}};
+    Buffer<Vec2f> velocities(overlaps.size(), {1, 0});
+    YieldToOverlaps(overlaps.data(), {0.5F, 4, 3}, velocities);
+    EXPECT_EQ(velocities, (Buffer<Vec2f>{{1, 0}, {1.5F, 0}, {0.25F, 0}, {1, 3}, {-3, 0}}));
+  });
+}
+
 TEST(DiscSeparation, SameOnAnyThreadCountAndTarget) {
   std::vector<Vec2> centers = test::RandomPoints(9001, 60, 1);
   for (const Vec2 point : test::RandomPoints(700, 2, 2)) centers.push_back(point);

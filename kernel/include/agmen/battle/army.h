@@ -73,7 +73,7 @@ struct Unit {
   int32_t hp = 0;    ///< 0 in an empty slot.
   int32_t cell = 0;  ///< The map cell under it, in its team's frame.
   int32_t target = kNoUnit;
-  float cooldown = 0;  ///< Seconds to its next hit, while engaged.
+  float cooldown = 1;  ///< Seconds to its next hit, while engaged.
   UnitType type = kMelee;
   Ground ground = kRoad;
   Strategy strategy = kNoStrategy;
@@ -116,6 +116,7 @@ struct Footprint {
 /// Everything about one team that changes.
 struct Army {
   Params params;
+  PerType<int32_t> unhurt_hp{};  ///< The least health at which each type does not flee.
   Control control = Control::kSchedulers;
   std::vector<Unit> units;      ///< One slot per unit of the cap; a recruit takes the lowest free.
   std::vector<int32_t> living;  ///< Slots, ascending.

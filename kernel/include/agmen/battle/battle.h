@@ -15,6 +15,12 @@ namespace agmen::battle {
 enum class Outcome : uint8_t { kTeam0Won, kTeam1Won, kDraw, kUndecided };
 enum class Layer : uint8_t { kPresence, kThreat, kRangedThreat };
 
+struct Placement {
+  UnitType type;
+  Vec2 position;   ///< In the team's frame.
+  int32_t hp = 0;  ///< 0 for full health.
+};
+
 struct Team;
 struct Workspace;
 
@@ -40,6 +46,8 @@ class Battle final : public Simulation {
   /// Puts a unit of full health, or of `hp`, in a slot, at a point in the team's frame.
   void PlaceUnit(int team, int32_t slot, UnitType type, Vec2 position, int32_t hp = 0);
   void RemoveUnit(int team, int32_t slot);
+  /// Replaces all of a team's units, filling the slots in order.
+  void SetUnits(int team, std::span<const Placement> units);
 
   const Model& model() const { return model_; }
   const Army& army(int team) const { return armies_[team]; }

@@ -1,9 +1,8 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <vector>
-
-#include "agmen/core/function_ref.h"
 
 namespace agmen {
 
@@ -16,8 +15,9 @@ class Contour {
   /// The cells round a source at which its influence is above the level.
   class Disc {
    public:
-    /// `above(squared_distance)`, in cells, must not turn from false to true further out.
-    static Disc Where(FunctionRef<bool(int32_t)> above);
+    Disc() = default;
+    /// The cells at most this squared distance away; none if it is negative.
+    explicit Disc(int32_t squared_radius);
 
    private:
     friend class Contour;

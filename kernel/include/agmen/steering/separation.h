@@ -17,6 +17,19 @@ struct Overlap {
   friend bool operator==(const Overlap&, const Overlap&) = default;
 };
 
+struct Softness {
+  float radius;
+  float stiffness;  ///< Speed per unit of push.
+  float max_push_speed;
+};
+
+/// Adds each disc's push to the velocity that it wants. A disc that goes against its push also
+/// slows, to a stop once its overlaps add up to a diameter, or the weight of a column would squeeze
+/// any number through a gap. It works in whole vectors, so both arrays need room past their ends,
+/// as a Buffer has.
+void YieldToOverlaps(const Overlap* overlaps, const Softness& softness,
+                     std::span<Vec2f> velocities);
+
 /// Soft separation of equal discs, at any coordinates. It keeps its buffers between calls.
 class DiscSeparation {
  public:
@@ -28,8 +41,6 @@ class DiscSeparation {
   void Measure(std::span<const Vec2> centers, double radius, std::span<Overlap> overlaps);
 
  private:
-  bool MeasureAllPairs(std::span<const Vec2> centers, double diameter, std::span<Overlap> overlaps);
-
   CellIndex index_;
   Buffer<int32_t> xs_;
   Buffer<int32_t> ys_;
