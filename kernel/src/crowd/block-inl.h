@@ -48,6 +48,19 @@ HWY_INLINE void Store(Column<float>& column, size_t i, Floats value) {
   hn::Store(value, kFloats, &column[i]);
 }
 
+HWY_INLINE Vec2s Load(const Column<Vec2f>& column, size_t i) {
+  Vec2s value;
+  hn::LoadInterleaved2(kFloats, &column[i].x, value.x, value.y);
+  return value;
+}
+
+/// One bit for each lane.
+HWY_INLINE uint64_t BitsOf(FloatMask mask) {
+  uint64_t bits = 0;
+  hn::StoreMaskBits(kFloats, mask, reinterpret_cast<uint8_t*>(&bits));
+  return bits;
+}
+
 /// first, first + 1 and so on. Highway 1.0's Iota stalls on a round trip through memory.
 HWY_INLINE Ints CountingFrom(size_t first) {
   alignas(64) static constexpr std::array<int32_t, kMaxLanes> kSteps = {
@@ -69,19 +82,24 @@ struct Block {
   bool any_coincide;  ///< Whether some agent may share its exact spot with a neighbour.
 
   Column<int32_t> motion;
+  Column<int32_t> flags;
   Column<float> max_speed;
   Column<float> impatience;
   Column<float> heading;
   Column<float> arrival_radius;
   Column<int32_t> rank;
-  Vec2Column aim;   ///< The offset to its target, or the velocity that it was given.
-  Vec2Column flow;  ///< Its field's direction, or zero.
+  Column<Vec2f> aim;  ///< The offset to its target, or the velocity that it was given.
+  Vec2Column flow;    ///< Its field's direction, or zero.
 
   Vec2Column wish;
   Column<float> remaining;  ///< The distance still to go.
   Column<float> pressure;
   Column<float> impatience_rate;
   Vec2Column velocity;
+
+  Column<Vec2f> step;
+  /// Each agent's new heading and impatience, side by side as in a Body.
+  Column<std::array<float, 2>> heading_and_impatience;
 
   /// How many of each agent's nearest walls are filled in. A missing one is kFar away.
   size_t wall_count;
@@ -93,30 +111,32 @@ struct Block {
 using Quads = std::array<Floats, 4>;
 
 #if HWY_TARGET != HWY_SCALAR
-// Each 128 bits of the result hold the record of every fourth place.
-template <class D, class Record>
-HWY_INLINE hn::Vec<D> LoadEveryFourth(D d, const Record* records, const int32_t* places) {
+// Each 128 bits of the result hold the record of every fourth lane.
+template <class D, class Address>
+HWY_INLINE hn::Vec<D> LoadEveryFourth(D d, const Address& address, size_t lane) {
   if constexpr (hn::MaxLanes(D{}) == 4) {
-    return hn::LoadU(d, reinterpret_cast<const float*>(records + static_cast<uint32_t>(*places)));
+    return hn::LoadU(d, static_cast<const float*>(address(lane)));
   } else {
     const hn::Half<D> half;
-    return hn::Combine(d, LoadEveryFourth(half, records, places + hn::MaxLanes(half)),
-                       LoadEveryFourth(half, records, places));
+    return hn::Combine(d, LoadEveryFourth(half, address, lane + hn::MaxLanes(half)),
+                       LoadEveryFourth(half, address, lane));
   }
 }
 #endif
 
-/// Loading whole records and transposing them is several times faster than four gathers.
-template <class Record>
-HWY_INLINE Quads GatherRecords(const Record* records, const int32_t* places) {
-  static_assert(sizeof(Record) == 4 * sizeof(float));
+/// The 16 bytes at `address(lane)` for each lane. Loading them whole and transposing them is
+/// several times faster than four gathers.
+template <class Address>
+HWY_INLINE Quads LoadQuads(const Address& address) {
 #if HWY_TARGET == HWY_SCALAR
-  return std::bit_cast<Quads>(records[*places]);
+  Quads quads;
+  hwy::CopyBytes<sizeof quads>(static_cast<const char*>(address(0)), &quads);
+  return quads;
 #else
-  const Floats first = LoadEveryFourth(kFloats, records, places);
-  const Floats second = LoadEveryFourth(kFloats, records, places + 1);
-  const Floats third = LoadEveryFourth(kFloats, records, places + 2);
-  const Floats fourth = LoadEveryFourth(kFloats, records, places + 3);
+  const Floats first = LoadEveryFourth(kFloats, address, 0);
+  const Floats second = LoadEveryFourth(kFloats, address, 1);
+  const Floats third = LoadEveryFourth(kFloats, address, 2);
+  const Floats fourth = LoadEveryFourth(kFloats, address, 3);
   const Floats front_odd = hn::InterleaveLower(kFloats, first, third);
   const Floats front_even = hn::InterleaveLower(kFloats, second, fourth);
   const Floats back_odd = hn::InterleaveUpper(kFloats, first, third);
@@ -129,11 +149,15 @@ HWY_INLINE Quads GatherRecords(const Record* records, const int32_t* places) {
 }
 
 template <class Record>
+HWY_INLINE Quads GatherRecords(const Record* records, const int32_t* places) {
+  static_assert(sizeof(Record) == 4 * sizeof(float));
+  return LoadQuads(
+      [&](size_t lane) -> const void* { return records + static_cast<uint32_t>(places[lane]); });
+}
+
+template <class Record>
 HWY_INLINE Quads LoadRecords(const Record* records) {
-  Quads quads;
-  hn::LoadInterleaved4(kFloats, reinterpret_cast<const float*>(records), quads[0], quads[1],
-                       quads[2], quads[3]);
-  return quads;
+  return LoadQuads([&](size_t lane) -> const void* { return records + lane; });
 }
 
 struct Sightings {

@@ -1,4 +1,5 @@
 // The movement tick for a block of agents: load, find neighbours, wish, avoid, step.
+#include <cstddef>
 #include <memory>
 
 #include "crowd/arrival.h"
@@ -15,6 +16,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace agmen::crowd::HWY_NAMESPACE {
 namespace {
+
+constexpr float kSettlesAt = 0.5F;  // Impatience.
 
 // Calls visit(begin, end, location) for each run of the block's agents that share a location.
 template <class Visit>
@@ -41,15 +44,20 @@ void NoteWalls(const Walls& walls, Vec2 position, float radius, size_t i, Block&
   }
 }
 
+HWY_INLINE Vec2f AimOf(const Body& body, Vec2 position) {
+  return ToFloat(body.Driven() ? body.target : body.target - position);
+}
+
 void FindWay(const Tick& tick, const Ground& ground, size_t i, Block& block, Events& events) {
   Body& body = tick.after.bodies[block.first + i];
   const Vec2 position = tick.after.positions[block.first + i];
   const float radius = tick.presences[block.first + i].radius;
   if (body.motion == Motion::kByField) {
     block.flow.Set(i, tick.wayfinder.FieldDirection(body, position));
-  } else if (body.Walking() &&
-             !tick.wayfinder.Follow(body, position, radius, ground, tick.number)) {
-    events.lost.push_back(body.rank);
+  } else if (body.Walking()) {
+    if (!tick.wayfinder.Follow(body, position, radius, ground, tick.number))
+      events.lost.push_back(body.rank);
+    block.aim[i] = AimOf(body, position);
   }
   if (ground.walls.MayBeNear(position)) NoteWalls(ground.walls, position, radius, i, block);
 }
@@ -59,9 +67,14 @@ HWY_NOINLINE void LoadBlock(const Tick& tick, Block& block, Events& events) {
   const uint32_t* order = &tick.index.order()[block.first];
   Body* bodies = &tick.after.bodies[block.first];
   Vec2* positions = &tick.after.positions[block.first];
-  for (size_t i = 0; i < block.count; ++i) {
-    bodies[i] = tick.before.bodies[order[i]];
-    positions[i] = tick.before.positions[order[i]];
+  const Body* old_bodies = tick.before.bodies.data();
+  const Vec2* old_positions = tick.before.positions.data();
+  for (size_t i = 0, count = block.count; i < count; ++i) {
+    const Body& body = old_bodies[order[i]];
+    const Vec2 position = old_positions[order[i]];
+    block.aim[i] = AimOf(body, position);
+    bodies[i] = body;
+    positions[i] = position;
   }
   block.wall_count = 0;
   block.flow = {};
@@ -71,28 +84,25 @@ HWY_NOINLINE void LoadBlock(const Tick& tick, Block& block, Events& events) {
       for (size_t i = begin; i < end; ++i) FindWay(tick, *ground, i, block, events);
     }
   });
-  for (size_t i = 0; i < block.count; ++i) {
-    const Body& body = bodies[i];
-    block.aim.Set(i, ToFloat(body.Walking()  ? body.target - positions[i]
-                             : body.Driven() ? body.target
-                                             : Vec2{}));
-    block.motion[i] = static_cast<int32_t>(body.Driven() ? Motion::kVelocity : body.motion);
-    block.max_speed[i] = body.max_speed;
-    block.heading[i] = body.heading;
-    block.impatience[i] = body.impatience;
-    block.arrival_radius[i] = body.arrival_radius;
-    block.rank[i] = static_cast<int32_t>(body.rank);
+  static_assert(offsetof(Body, rank) == offsetof(Body, impatience) + 8 &&
+                offsetof(Body, motion) == offsetof(Body, rank) + 6);
+  for (size_t i = 0; i < block.count; i += kLanes) {
+    const Quads front =
+        LoadQuads([&](size_t lane) -> const void* { return &bodies[i + lane].max_speed; });
+    const Quads back =
+        LoadQuads([&](size_t lane) -> const void* { return &bodies[i + lane].impatience; });
+    Store(block.max_speed, i, front[0]);
+    Store(block.heading, i, front[1]);
+    Store(block.impatience, i, front[2]);
+    Store(block.arrival_radius, i, front[3]);
+    const Ints bytes = hn::BitCast(kInts, back[3]);
+    hn::Store(hn::BitCast(kInts, back[2]), kInts, &block.rank[i]);
+    hn::Store(hn::And(hn::ShiftRight<16>(bytes), SplatInt(0xff)), kInts, &block.motion[i]);
+    hn::Store(hn::ShiftRight<24>(bytes), kInts, &block.flags[i]);
   }
 }
 
-// Steps are whole numbers of lattice steps, so a scene moves the same wherever it is.
-HWY_INLINE Vec2 OnLattice(Vec2 step, double lattice_step) {
-  const double shift = 0x1.8p52 * lattice_step;
-  return (step + Vec2{shift, shift}) - Vec2{shift, shift};
-}
-
 void CheckArrival(const Tick& tick, const Block& block, size_t i, Events& events) {
-  constexpr float kSettlesAt = 0.5F;  // Impatience.
   const size_t place = block.first + i;
   Body& body = tick.after.bodies[place];
   const Vec2 position = tick.after.positions[place];
@@ -124,39 +134,72 @@ void CheckArrival(const Tick& tick, const Block& block, size_t i, Events& events
   }
 }
 
-HWY_NOINLINE void StoreBlock(const Tick& tick, const Block& block, Events& events) {
-  const double dt = tick.settings.dt;
-  const double lattice_step = tick.lattice_step;
-  Body* bodies = &tick.after.bodies[block.first];
-  Vec2* positions = &tick.after.positions[block.first];
-  Vec2f* velocities = &tick.after.velocities[block.first];
-  Presence* presences = &tick.after.presences[block.first];
+// Cuts short a step that meets a wall.
+void HeedWalls(const Tick& tick, Block& block, size_t i, const Walls& walls) {
+  const size_t place = block.first + i;
+  const float radius = tick.presences[place].radius;
+  const float wall_gap = block.wall_count > 0 ? block.wall_gap[0][i] : kFar;
+  const float room = std::min(wall_gap, static_cast<float>(walls.reach()) - radius);
+  if ((room > 0 && SquaredLength(block.step[i]) < room * room) ||
+      block.pressure[i] == Presence::kFixed)
+    return;
+  const Vec2 position = tick.after.positions[place];
+  const Vec2 step = ToDouble(block.step[i]);
+  const Vec2 allowed = walls.Move(position, step, radius) - position;
+  if (Distance(allowed, step) <= tick.lattice_step) return;
+  const Vec2 shift = Vec2{0x1.8p52, 0x1.8p52} * tick.lattice_step;
+  block.step[i] = ToFloat((allowed + shift) - shift);
+  tick.after.velocities[place] = block.step[i] / static_cast<float>(tick.settings.dt);
+}
+
+// Steps are whole numbers of lattice steps, so a scene moves the same wherever it is.
+HWY_NOINLINE void TakeSteps(const Tick& tick, Block& block) {
+  const Floats lattice_step = Splat(static_cast<float>(tick.lattice_step));
+  const Floats steps_per_speed = Splat(static_cast<float>(tick.settings.dt / tick.lattice_step));
+  for (size_t i = 0; i < block.count; i += kLanes) {
+    const size_t place = block.first + i;
+    const Vec2s velocity = block.velocity.Load(i);
+    const Vec2s wish = block.wish.Load(i);
+    const Presences presence(LoadRecords(tick.presences + place));
+    hn::StoreInterleaved4(presence.radius, Load(block.pressure, i), wish.x, wish.y, kFloats,
+                          &tick.after.presences[place].radius);
+    hn::StoreInterleaved2(velocity.x, velocity.y, kFloats, &tick.after.velocities[place].x);
+    hn::StoreInterleaved2(NearestWhole(kFloats, velocity.x * steps_per_speed) * lattice_step,
+                          NearestWhole(kFloats, velocity.y * steps_per_speed) * lattice_step,
+                          kFloats, &block.step[i].x);
+    hn::StoreInterleaved2(Load(block.heading, i), Load(block.impatience, i), kFloats,
+                          block.heading_and_impatience[i].data());
+  }
   ForEachLocation(tick, block, [&](size_t begin, size_t end, int32_t location) HWY_ATTR {
-    const Ground* ground = tick.wayfinder.ground(location);
-    for (size_t i = begin; i < end; ++i) {
-      const float radius = tick.presences[block.first + i].radius;
-      velocities[i] = block.velocity.Get(i);
-      Vec2 step = ToDouble(velocities[i]) * dt;
-      if (ground != nullptr && block.pressure[i] != Presence::kFixed) {
-        const double wall_gap = block.wall_count > 0 ? block.wall_gap[0][i] : kFar;
-        const double room = std::min(wall_gap, ground->walls.reach() - radius);
-        if (room <= 0 || SquaredLength(step) >= room * room) {
-          const Vec2 allowed = ground->walls.Move(positions[i], step, radius) - positions[i];
-          if (Distance(allowed, step) > lattice_step) {
-            step = allowed;
-            velocities[i] = ToFloat(OnLattice(step, lattice_step) / dt);
-          }
-        }
-      }
-      positions[i] += OnLattice(step, lattice_step);
-      presences[i] = {radius, block.pressure[i], block.wish.Get(i)};
-      Body& body = bodies[i];
-      body.heading = block.heading[i];
-      body.impatience = block.impatience[i];
-      if (body.impatience > 0 || body.Is(Body::kArrived) || IsAtTarget(body, positions[i]))
-        CheckArrival(tick, block, i, events);
+    if (const Ground* ground = tick.wayfinder.ground(location)) {
+      for (size_t i = begin; i < end; ++i) HeedWalls(tick, block, i, ground->walls);
     }
   });
+  Body* bodies = &tick.after.bodies[block.first];
+  Vec2* positions = &tick.after.positions[block.first];
+  for (size_t i = 0, count = block.count; i < count; ++i) {
+    positions[i] += ToDouble(block.step[i]);
+    bodies[i].heading = block.heading_and_impatience[i][0];
+    bodies[i].impatience = block.heading_and_impatience[i][1];
+  }
+}
+
+// A generous test on whole vectors leaves CheckArrival only the few that it may concern.
+HWY_NOINLINE void CheckArrivals(const Tick& tick, const Block& block, Events& events) {
+  for (size_t i = 0; i < block.count; i += kLanes) {
+    const Floats reach = Load(block.arrival_radius, i) * Splat(1.01F) + Splat(0.01F);
+    const FloatMask near = SquaredLength(Load(block.aim, i) - Load(block.step, i)) < reach * reach;
+    const FloatMask arrived =
+        hn::RebindMask(kFloats, hn::Load(kInts, &block.flags[i]) == SplatInt(Body::kArrived));
+    const FloatMask stands = Doing(block, i, Motion::kStand);
+    const FloatMask may_arrive =
+        hn::AndNot(stands, hn::Or(near, Load(block.impatience, i) >= Splat(kSettlesAt)));
+    const FloatMask concerned = hn::Or(may_arrive, hn::And(stands, hn::AndNot(near, arrived)));
+    for (uint64_t lanes = BitsOf(hn::And(concerned, FirstLanes(block.count - i))); lanes != 0;
+         lanes &= lanes - 1) {
+      CheckArrival(tick, block, i + std::countr_zero(lanes), events);
+    }
+  }
 }
 
 void MoveBlocks(const Tick& tick, size_t begin, size_t end, Events& events) {
@@ -173,7 +216,8 @@ void MoveBlocks(const Tick& tick, size_t begin, size_t end, Events& events) {
       Pedestrians(tick, block).ChooseVelocities();
     }
     TakeStock(tick, block);
-    StoreBlock(tick, block, events);
+    TakeSteps(tick, block);
+    CheckArrivals(tick, block, events);
   }
 }
 

@@ -39,9 +39,9 @@ void MoveUnindexed(const Tick& tick, size_t begin, size_t end, Events& events) {
 }  // namespace
 
 void Mover::Publish(const Agents& agents, Vec2 origin, double lattice_step) {
-  sightings_.resize(agents.size() + kSightingBatch);
+  sightings_.resize(agents.size() + kMaxLanes);
   presences_.resize(agents.size() + kMaxLanes);
-  std::fill(sightings_.end() - kSightingBatch, sightings_.end(), Sighting{});
+  std::fill(sightings_.end() - kMaxLanes, sightings_.end(), Sighting{});
   std::fill(presences_.end() - kMaxLanes, presences_.end(), Presence{});
   const double steps_per_unit = 1 / lattice_step;
   ParallelFor(agents.size(), 8 * kTaskSize, [&](size_t begin, size_t end) {

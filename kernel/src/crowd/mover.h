@@ -21,8 +21,7 @@ struct Sighting {
 
 /// Agents that one task moves together, so that its scratch stays in the first-level cache.
 inline constexpr size_t kBlockSize = 256;
-/// Sightings are copied this many at a time, so that many may be read past the last.
-inline constexpr size_t kSightingBatch = 24;
+
 inline constexpr int64_t kCellsPerRange = 8;
 /// A range is at most this many lattice steps.
 inline constexpr int kRangeBits = 22;

@@ -20,6 +20,7 @@ HWY_BEFORE_NAMESPACE();
 namespace agmen::crowd::HWY_NAMESPACE {
 
 inline constexpr uint32_t kMaxCandidates = 1024;
+inline constexpr size_t kSightingBatch = 4;
 
 HWY_INLINE void Order(Ints& low, Ints& high) {
   const Ints least = hn::Min(low, high);
@@ -64,12 +65,6 @@ class SmallestKeys {
   }
 };
 
-HWY_INLINE void CopyBatch(const Sighting* from, Sighting* to) {
-  for (size_t i = 0; i < 4 * kSightingBatch; i += kLanes) {
-    hn::StoreU(hn::LoadU(kInts, &from->x + i), kInts, &to->x + i);
-  }
-}
-
 /// Asks for the memory that the agents one block further on will need, while there is arithmetic to
 /// hide the wait behind.
 HWY_INLINE void PrefetchNextBlock(const Tick& tick, Places own) {
@@ -96,37 +91,28 @@ HWY_INLINE void KeepNearest(const Tick& tick, Places own, const std::array<Place
   const float range = tick.range / static_cast<float>(tick.lattice_step);
   const Ints number_bits = SplatInt(kMaxCandidates - 1);
   const Ints out_of_range = hn::AndNot(number_bits, hn::BitCast(kInts, Splat(range * range)));
-  const auto key = [&](const Sighting& candidate, int32_t number) HWY_ATTR {
-    const Vec2s offset{StepsBetween(agents.x, SplatInt(candidate.x)),
-                       StepsBetween(agents.y, SplatInt(candidate.y))};
-    return hn::Or(hn::AndNot(number_bits, hn::BitCast(kInts, SquaredLength(offset))),
-                  SplatInt(number));
-  };
-  static constexpr auto kNumbers = [] {
-    std::array<int32_t, kMaxCandidates + 4> numbers{};
-    for (size_t i = 0; i < numbers.size(); ++i) numbers[i] = static_cast<int32_t>(i);
-    return numbers;
-  }();
-
-  // The runs are copied end to end, and padded to a multiple of four with someone far away.
-  alignas(64) std::array<Sighting, kMaxCandidates + kSightingBatch> candidates;
+  // Two short loops, not one long one, so that the processor overlaps their iterations. Both go in
+  // fours; keys past the end of a run are overwritten.
+  std::array<Ints, kMaxCandidates + kSightingBatch> keys;
   size_t count = 0;
   for (const Places run : runs) {
-    uint32_t done = 0;
-    do {
-      CopyBatch(tick.sightings + run.begin + done, &candidates[count + done]);
-    } while ((done += kSightingBatch) < run.size());
+    const Sighting* candidates = tick.sightings + run.begin;
+    Ints number = SplatInt(static_cast<int32_t>(count));
+    for (size_t first = 0; first < run.size(); first += kSightingBatch) {
+      for (size_t each = 0; each < kSightingBatch; ++each, number = number + SplatInt(1)) {
+        const size_t i = first + each;
+        const Vec2s offset{StepsBetween(agents.x, SplatInt(candidates[i].x)),
+                           StepsBetween(agents.y, SplatInt(candidates[i].y))};
+        keys[count + i] =
+            hn::Or(hn::AndNot(number_bits, hn::BitCast(kInts, SquaredLength(offset))), number);
+      }
+    }
     count += run.size();
   }
-  const auto far_x =
-      static_cast<int32_t>(static_cast<uint32_t>(tick.sightings[own.begin].x) + (1U << 31));
-  std::fill_n(&candidates[count], 3, Sighting{far_x, 0, {}});
-
+  std::fill_n(&keys[count], kSightingBatch - 1, out_of_range);
   SmallestKeys<kMost + 1> nearest(out_of_range);
-  for (size_t i = 0; i < count; i += 4) {
-    nearest.Merge(key(candidates[i], kNumbers[i]), key(candidates[i + 1], kNumbers[i + 1]),
-                  key(candidates[i + 2], kNumbers[i + 2]), key(candidates[i + 3], kNumbers[i + 3]));
-  }
+  for (size_t i = 0; i < count; i += 4)
+    nearest.Merge(keys[i], keys[i + 1], keys[i + 2], keys[i + 3]);
 
   // Each agent found itself too, at distance 0, so its own key is just its number.
   const auto as_int = [](uint32_t value) HWY_ATTR { return SplatInt(static_cast<int32_t>(value)); };
@@ -182,12 +168,22 @@ HWY_NOINLINE void FindNearest(const Tick& tick, Block& block) {
   const StretchLimits limits{kLanes, kCellsPerRange, kCellsPerRange << (29 - kRangeBits)};
   const size_t end = block.first + block.count;
   block.any_coincide = false;
-  for (StretchWalk walk(tick.index, block.first, end, limits); walk.Next();) {
-    PrefetchNextBlock(tick, walk.own());
-    if (HWY_LIKELY(CandidateCount(walk.runs()) <= kMaxCandidates)) {
-      KeepNearest<kMost>(tick, walk.own(), walk.runs(), block);
+  // Walking first keeps its chain of searches from waiting behind each scan's last branch.
+  struct Stretch {
+    Places own;
+    std::array<Places, 3> runs;
+  };
+  static thread_local std::array<Stretch, kBlockSize> room;
+  Stretch* const stretches = room.data();
+  size_t count = 0;
+  for (StretchWalk walk(tick.index, block.first, end, limits); walk.Next();)
+    stretches[count++] = {walk.own(), walk.runs()};
+  for (const Stretch& stretch : std::span(stretches, count)) {
+    PrefetchNextBlock(tick, stretch.own);
+    if (HWY_LIKELY(CandidateCount(stretch.runs) <= kMaxCandidates)) {
+      KeepNearest<kMost>(tick, stretch.own, stretch.runs, block);
     } else {
-      KeepNearestInPile<kMost>(tick, walk.own(), block);
+      KeepNearestInPile<kMost>(tick, stretch.own, block);
     }
   }
   for (size_t n = 0; n < kMost; ++n) {

@@ -23,7 +23,12 @@ class Orca {
         all_alike_(tick.census.smallest_radius == tick.census.largest_radius &&
                    !tick.census.any_fixed),
         per_tick_(static_cast<float>(1 / tick.settings.dt)),
-        per_horizon_(std::min(1 / tick.settings.model.time_horizon, per_tick_)) {}
+        per_horizon_(std::min(1 / tick.settings.model.time_horizon, per_tick_)) {
+    for (Cone& cone : std::span(cones_).first(neighbor_count_)) {
+      cone.contact = Splat(2 * tick.census.largest_radius);
+      cone.share = Splat(0.5F);
+    }
+  }
 
   HWY_NOINLINE void ChooseVelocities() {
     for (size_t first = 0; first < block_.count; first += kGroupSize * kLanes) {
@@ -47,14 +52,16 @@ class Orca {
  private:
   // The relative velocities that collide in time form a cone with a round tip.
   struct Cone {
-    Vec2s offset;
+    Vec2s offset;  // Zero for no neighbour.
+    Floats squared_distance;
     Floats contact;  // The sum of the two radii.
     Floats share;    // Of the avoiding that falls to this agent.
-    FloatMask exists;
+
     Vec2s from_tip;  // The present relative velocity, from the centre of the tip.
     Floats tip_radius;
     FloatMask on_tip;  // Whether the nearest way out is through the tip, not a side.
-    Floats root;       // The length of from_tip there, or else of a side, negative for the right.
+    Floats root;  // The length of from_tip there, or else of a side; squared until it is needed.
+    Floats per_length;  // Makes the way out a unit vector.
   };
 
   HWY_INLINE HalfPlane AvoidWall(size_t n, size_t i) const {
@@ -63,25 +70,26 @@ class Orca {
     return {block_.wall_away[n].Load(i), gap * Splat(-std::min(1 / kWallHorizon, per_tick_))};
   }
 
-  // In three short loops, not one long one, so that the processor overlaps their iterations.
+  // In short loops, not one long one, so that the processor overlaps their iterations.
   HWY_INLINE void AvoidNeighbors(const Lanes& lanes, size_t v) {
-    std::array<Cone, kMaxNeighbors> cones;
-    for (size_t n = 0; n < neighbor_count_; ++n) Observe(lanes, n, cones[n]);
-    for (size_t n = 0; n < neighbor_count_; ++n) Measure(cones[n]);
+    for (size_t n = 0; n < neighbor_count_; ++n) Observe(lanes, n, cones_[n]);
+    for (size_t n = 0; n < neighbor_count_; ++n) Measure(cones_[n]);
+    for (Cone& cone : std::span(cones_).first(neighbor_count_)) {
+      cone.root = hn::Sqrt(cone.root);
+      cone.per_length = Splat(1) / (hn::IfThenElse(cone.on_tip, cone.root, cone.squared_distance) +
+                                    Splat(1e-20F));
+    }
     for (size_t n = 0; n < neighbor_count_; ++n) {
-      programs_.planes[block_.wall_count + n][v] = WayOut(cones[n], lanes.own.velocity);
+      programs_.planes[block_.wall_count + n][v] = WayOut(cones_[n], lanes.own.velocity);
     }
   }
 
   HWY_INLINE void Observe(const Lanes& lanes, size_t n, Cone& cone) const {
     const Lanes::Neighbor other = lanes.Nearest(n);
     cone.offset = other.offset;
-    cone.exists = other.exists;
+
     cone.from_tip = lanes.own.velocity - other.velocity;
-    if (all_alike_) {
-      cone.contact = lanes.presence.radius + lanes.presence.radius;
-      cone.share = Splat(0.5F);
-    } else {
+    if (!all_alike_) {
       const Presences presence = lanes.PresenceOfNearest(n);
       cone.contact = lanes.presence.radius + presence.radius;
       cone.share = hn::IfThenElse(presence.Fixed(), Splat(1), Splat(0.5F));
@@ -89,7 +97,8 @@ class Orca {
   }
 
   HWY_INLINE void Measure(Cone& cone) const {
-    const Floats squared_side = SquaredLength(cone.offset) - cone.contact * cone.contact;
+    cone.squared_distance = SquaredLength(cone.offset);
+    const Floats squared_side = cone.squared_distance - cone.contact * cone.contact;
     // Those who overlap already must part within the tick.
     const FloatMask overlap = squared_side <= Splat(0);
     const Floats per_time = hn::IfThenElse(overlap, Splat(per_tick_), Splat(per_horizon_));
@@ -98,7 +107,7 @@ class Orca {
     const Floats outwards = Dot(from_tip, cone.offset);
     cone.on_tip = hn::Or(overlap, hn::And(outwards<Splat(0), outwards * outwards> cone.contact *
                                           cone.contact * squared_from_tip));
-    cone.root = hn::Sqrt(hn::IfThenElse(cone.on_tip, squared_from_tip, squared_side));
+    cone.root = hn::IfThenElse(cone.on_tip, squared_from_tip, squared_side);
     cone.from_tip = from_tip;
     cone.tip_radius = cone.contact * per_time;
   }
@@ -106,24 +115,22 @@ class Orca {
   static HWY_INLINE HalfPlane WayOut(const Cone& cone, Vec2s velocity) {
     const Floats side =
         hn::IfThenElse(Cross(cone.offset, cone.from_tip) > Splat(0), cone.root, hn::Neg(cone.root));
-    const Floats length = hn::IfThenElse(cone.on_tip, cone.root, SquaredLength(cone.offset));
+
     const Vec2s normal = Select(cone.on_tip, cone.from_tip,
                                 LeftOf(cone.offset) * side - cone.offset * cone.contact) *
-                         (Splat(1) / (length + Splat(1e-20F)));
+                         cone.per_length;
     const Floats depth = cone.tip_radius - Dot(cone.from_tip, normal);
-    return {normal,
-            hn::IfThenElse(cone.exists, Dot(normal, velocity) + cone.share * depth, Splat(-kFar))};
+    return {normal, hn::IfThenElse(cone.squared_distance > Splat(0),
+                                   Dot(normal, velocity) + cone.share * depth, Splat(-kFar))};
   }
 
   // Few lanes need the dear second program, so they are collected into full vectors.
   HWY_INLINE void SetAsideFailures(size_t first) {
     uint64_t failures = 0;
     for (size_t v = 0; v < programs_.vectors; ++v) {
-      uint64_t bits = 0;
-      hn::StoreMaskBits(kFloats,
-                        hn::And(programs_.failed[v], FirstLanes(block_.count - first - v * kLanes)),
-                        reinterpret_cast<uint8_t*>(&bits));
-      failures |= bits << (v * kLanes);
+      failures |=
+          BitsOf(hn::And(programs_.failed[v], FirstLanes(block_.count - first - v * kLanes)))
+          << (v * kLanes);
     }
     for (; failures != 0; failures &= failures - 1) {
       const auto from = static_cast<size_t>(std::countr_zero(failures));
@@ -169,6 +176,7 @@ class Orca {
     aside_count_ = 0;
   }
 
+  std::array<Cone, kMaxNeighbors> cones_;
   Programs programs_;
   Programs aside_;
   std::array<uint32_t, kGroupSize * kLanes> aside_agents_;

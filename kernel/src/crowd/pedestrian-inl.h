@@ -98,11 +98,24 @@ class Pedestrians {
     }
     // Slowed but still moving, it makes for the emptier side, so streams widen before they jam.
     const Floats slowed = FadeOut(Length(lanes.own.velocity), InverseOrZero(Length(wish)));
-    const Floats spread =
-        Cross(crowding, course) * slowed * (Splat(1) - slowed) * Splat(4 * model_.spreading);
+    const Floats spread = Cross(crowding, course) * slowed * (Splat(1) - slowed) *
+                          (Splat(1) - Confinement(i)) * Splat(4 * model_.spreading);
     return bend + LeftOf(course) * (hn::Min(hn::Max(sidestep, Splat(-1)), Splat(1)) *
                                         Splat(model_.anticipation) +
                                     spread);
+  }
+
+  // 1 between two walls that leave no room to step aside, down to 0 in the open.
+  HWY_INLINE Floats Confinement(size_t i) const {
+    Floats confinement = Splat(0);
+    for (size_t n = 1; n < block_.wall_count; ++n) {
+      const FloatMask faces_nearest =
+          Dot(block_.wall_away[0].Load(i), block_.wall_away[n].Load(i)) < Splat(-0.95F);
+      const Floats closeness =
+          FadeOut(Load(block_.wall_gap[n], i) - Splat(2 * model_.radius), Splat(1 / model_.radius));
+      confinement = hn::Max(confinement, hn::IfThenElseZero(faces_nearest, closeness));
+    }
+    return confinement;
   }
 
   HWY_INLINE Floats Repulsion(const Other& other, Vec2s course) const {

@@ -21,13 +21,17 @@ namespace agmen::crowd::HWY_NAMESPACE {
 // Impatience, in seconds.
 inline constexpr float kNoticesAt = 0.2F;   // It minds others' claims, and bystanders mind its own.
 inline constexpr float kInsistsAt = 1.0F;   // Other walkers mind its claim.
-inline constexpr float kDemandsRoomAt = 3;  // So do all who touch it, unless they queue behind it.
+inline constexpr float kDemandsRoomAt = 2;  // So do all who touch it, unless they queue behind it.
 inline constexpr float kJostlesAt = 8;      // Half of the time, it and they try a random direction.
 inline constexpr float kGivesUpAt = 40;  // It starts again from 0, so that others get their turn.
 
 HWY_INLINE FloatMask Doing(const Block& block, size_t i, Motion motion) {
   return hn::RebindMask(
       kFloats, hn::Load(kInts, &block.motion[i]) == SplatInt(static_cast<int32_t>(motion)));
+}
+
+HWY_INLINE FloatMask Driven(const Block& block, size_t i) {
+  return hn::Or(Doing(block, i, Motion::kVelocity), Doing(block, i, Motion::kSteered));
 }
 
 struct Claim {
@@ -109,10 +113,10 @@ HWY_NOINLINE HWY_MAYBE_UNUSED static void FormWishes(const Tick& tick, Block& bl
   const Floats slow_radius = Splat(tick.settings.slow_radius);
   for (size_t i = 0; i < block.count; i += kLanes) {
     const FloatMask stands = Doing(block, i, Motion::kStand);
-    const FloatMask driven = Doing(block, i, Motion::kVelocity);
+    const FloatMask driven = Driven(block, i);
     const FloatMask to_corner = Doing(block, i, Motion::kToCorner);
     const Floats max_speed = Load(block.max_speed, i);
-    const Vec2s aim = block.aim.Load(i);
+    const Vec2s aim = Select(stands, {Splat(0), Splat(0)}, Load(block.aim, i));
     const Vec2s flow = block.flow.Load(i);
     const Floats distance = Length(aim);
     const FloatMask by_field = SquaredLength(flow) > Splat(0);
@@ -170,8 +174,8 @@ HWY_NOINLINE HWY_MAYBE_UNUSED static void TakeStock(const Tick& tick, Block& blo
 
     const FloatMask stands = Doing(block, i, Motion::kStand);
     const Floats squared_wish = SquaredLength(wish);
-    const FloatMask tries = hn::AndNot(hn::Or(stands, Doing(block, i, Motion::kVelocity)),
-                                       squared_wish > Splat(1e-12F));
+    const FloatMask tries =
+        hn::AndNot(hn::Or(stands, Driven(block, i)), squared_wish > Splat(1e-12F));
     // Impatience fades more slowly than it grows, or going round in circles would pass for
     // progress.
     const Floats shortfall =
@@ -183,9 +187,12 @@ HWY_NOINLINE HWY_MAYBE_UNUSED static void TakeStock(const Tick& tick, Block& blo
                                             hn::ZeroIfNegative(impatience + shortfall * dt));
     Store(block.impatience, i,
           hn::IfThenElse(impatience < Splat(0), impatience, hn::IfThenElseZero(tries, grown)));
-
+  }
+  for (size_t i = 0; i < block.count; i += kLanes) {
+    const Vec2s velocity = block.velocity.Load(i);
     const FloatMask turns =
-        hn::AndNot(stands, SquaredLength(velocity) > squared_wish * Splat(0.04F));
+        hn::AndNot(Doing(block, i, Motion::kStand),
+                   SquaredLength(velocity) > SquaredLength(block.wish.Load(i)) * Splat(0.04F));
     Store(block.heading, i,
           hn::IfThenElse(turns, Atan2(kFloats, velocity.y, velocity.x), Load(block.heading, i)));
   }

@@ -126,9 +126,9 @@ def gate_checks(runs: Sequence[NDArray[np.float64]]) -> Iterator[Check]:
 
 
 def single_file(new_crowd: NewCrowd) -> Iterator[tuple[float, Check]]:
-    """RiMEA 16, on a ring 30 m long and 0.4 m wide, which keeps people in file."""
+    """RiMEA 16, on a ring 30 m long and 0.6 m wide, too narrow for overtaking."""
     radius = 30 / (2 * math.pi)
-    terrain = Terrain.from_wkt(shapely.Point(0, 0).buffer(radius).exterior.buffer(0.2))
+    terrain = Terrain.from_wkt(shapely.Point(0, 0).buffer(radius).exterior.buffer(0.3))
     for density, (low, high) in SINGLE_FILE.items():
         count = round(30 * density)
         angles = (np.arange(count) + np.random.default_rng(0).uniform(0, 0.2, count)) / count

@@ -22,10 +22,10 @@ struct AvoidanceModel {
   float time_horizon = 2;  ///< How far ahead collisions with others are foreseen.
 
   // The pedestrian model only.
-  float time_gap = 0.82F;    ///< Speed is the free distance ahead over this.
-  float lane_width = 0.95F;  ///< Who counts as ahead, sideways, in sums of two radii.
+  float time_gap = 0.83F;    ///< Speed is the free distance ahead over this.
+  float lane_width = 1.15F;  ///< Who counts as ahead, sideways, in sums of two radii.
   /// Extra room counted past someone well to the side, for turned shoulders.
-  float squeeze = 0.09F;
+  float squeeze = 0.12F;
   float repulsion = 2.5F;  ///< Turning away from a touching neighbour; the goal pulls with 1.
   float repulsion_range = 0.38F;  ///< The gap at which that ends.
   float rear_weight = 0.15F;      ///< The share of it that someone directly behind gets.
@@ -33,7 +33,7 @@ struct AvoidanceModel {
   /// Oncoming people pass on the right unless they would miss by this many sums of radii on the
   /// left.
   float keep_right = 0.55F;
-  float spreading = 1.0F;  ///< Turning towards the emptier side when slowed.
+  float spreading = 1.1F;  ///< Turning towards the emptier side when slowed.
   float wall_repulsion = 0.1F;
   float wall_range = 0.22F;
   float reaction_time = 0.08F;  ///< Among others, velocity changes over this time.
