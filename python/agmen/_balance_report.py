@@ -77,10 +77,11 @@ class Balance(Chart):
 
     def tables(self) -> dict[str, Table]:
         """Each table as rows, the first its heading, with results in percent."""
+        percents = (100 * self.payoff).tolist()
         tables: dict[str, Table] = {
             "payoff": [
                 ["", *self.names],
-                *([name, *100 * row] for name, row in zip(self.names, self.payoff, strict=True)),
+                *([name, *row] for name, row in zip(self.names, percents, strict=True)),
             ],
             "strategies": self._strategies(),
             "units": self._units(),

@@ -272,11 +272,12 @@ std::vector<double> Arena::StepUnits(Picks picks, std::span<const int64_t> actio
   });
 }
 
-void Arena::Describe(Match& match) const {
+const Arena::Features& Arena::Describe(Match& match) const {
   auto& features = match.features.emplace();
   for (int seat = 0; seat < settings_.seats; ++seat) {
     battle::ObserveArmies(match.battle, match.team ^ seat, features[seat]);
   }
+  return features;
 }
 
 Buffer<float> Arena::ObserveArmies(Picks picks) {
@@ -285,9 +286,9 @@ Buffer<float> Arena::ObserveArmies(Picks picks) {
   auto next = all.begin();
   for (const int64_t pick : picks) {
     Match& match = matches_[pick];
-    if (!match.features) Describe(match);
+    const Features& features = match.features ? *match.features : Describe(match);
     for (int seat = 0; seat < settings_.seats; ++seat) {
-      next = std::ranges::copy(match.features.value()[seat], next).out;
+      next = std::ranges::copy(features[seat], next).out;
     }
   }
   return all;

@@ -97,6 +97,8 @@ class Arena {
   size_t slots() const { return slots_; }
 
  private:
+  using Features = PerTeam<std::array<float, kCommanderFeatures>>;
+
   struct Match {
     Battle battle;
     Params opening{};
@@ -106,13 +108,13 @@ class Arena {
     int32_t opponent = 0;
     std::vector<Targets> targets{};  // By seat and slot; empty unless units are controlled.
     // By seat. A commander's step fills it while the match is in cache; it is not state.
-    std::optional<PerTeam<std::array<float, kCommanderFeatures>>> features{};
+    std::optional<Features> features{};
   };
 
   void RequirePicks(Picks picks) const;
   void RequireCount(int64_t count) const;
   void Begin(Match& match) const;
-  void Describe(Match& match) const;
+  const Features& Describe(Match& match) const;
   void Muster(Match& match, const PerTeam<Params>& params, uint64_t seed) const;
   std::vector<double> Step(Picks picks, FunctionRef<void(Match&, size_t row, int team)> act);
   void TransferMatch(Archive& archive, Match& match) const;
