@@ -1,9 +1,10 @@
-cmake_minimum_required(VERSION 3.24)
+cmake_minimum_required(VERSION 3.25)
 project(agmen VERSION 0.1.0 LANGUAGES CXX)
 
 option(AGMEN_PYTHON "Build the Python extension" OFF)
 option(AGMEN_TESTS "Build the C++ tests" OFF)
 option(AGMEN_BENCHMARKS "Build the Google Benchmark suite" OFF)
+option(AGMEN_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 set(AGMEN_SIMD_TARGETS "HWY_AVX3|HWY_AVX2|HWY_NEON|HWY_EMU128|HWY_SCALAR"
     CACHE STRING "Highway targets to compile and choose between at run time")
 
@@ -17,6 +18,12 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 include(cmake/Dependencies.cmake)
+
+if(AGMEN_SANITIZE)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1")
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
 
 file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS kernel/src/*.cc)
 add_library(agmen STATIC ${kernel_sources})
@@ -44,6 +51,9 @@ target_compile_options(agmen_internal INTERFACE -Wall -Wextra -Wno-psabi
 target_link_libraries(agmen PUBLIC Eigen3::Eigen
   PRIVATE hwy::hwy TBB::tbb $<BUILD_INTERFACE:agmen_internal>)
 
+if(NOT SKBUILD AND NOT AGMEN_FETCHED)
+  include(cmake/Install.cmake)
+endif()
 if(AGMEN_PYTHON)
   add_subdirectory(python/bindings)
 endif()

@@ -16,6 +16,11 @@ add_custom_command(TARGET _core POST_BUILD VERBATIM BYPRODUCTS ${stub}
 if(SKBUILD)
   install(TARGETS _core DESTINATION agmen COMPONENT python)
   install(FILES ${stub} DESTINATION agmen COMPONENT python)
+  if(NOT TBB_FOUND)
+    # TBB must be a shared library, so a fetched one goes beside the module.
+    install(TARGETS tbb LIBRARY DESTINATION agmen COMPONENT python NAMELINK_SKIP)
+    set_target_properties(_core PROPERTIES INSTALL_RPATH $ORIGIN)
+  endif()
 else()
   # A development build makes python/agmen importable where it lies. Removing the old module first
   # leaves it whole for the processes that have it loaded.

@@ -17,9 +17,10 @@ using crowd::State;
 template <class Read>
 auto InIdOrder(const State& state, const Read& read) {
   std::vector<decltype(read(0))> values(state.agents.size());
-  ParallelFor(values.size(), 32768, [&](size_t begin, size_t end) {
-    for (size_t rank = begin; rank < end; ++rank)
-      values[rank] = read(state.roster.PlaceOf(static_cast<uint32_t>(rank)));
+  // Few and large chunks: threads that scatter into a small array fight over its cache lines.
+  ParallelFor(values.size(), size_t{1} << 18, [&](size_t begin, size_t end) {
+    for (size_t place = begin; place < end; ++place)
+      values[state.agents.bodies[place].rank] = read(place);
   });
   if (state.roster.size() == values.size()) return values;
   size_t kept = 0;
