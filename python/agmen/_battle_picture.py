@@ -109,8 +109,13 @@ def _units(
         canvas.discs(points, 0.5, colors)
         return
     is_type = {name: types == index for index, name in enumerate(UNIT_TYPES)}
-    canvas.discs(points, np.where(is_type["scout"], 0.45, 0.65), colors)
-    canvas.discs(points[is_type["ranged"]], 0.25, WHITE)
+    # From afar units are drawn larger than life; close up that would merge a crowd into one blot.
+    radius = max(0.42, min(0.65, 5 / canvas.scale))
+    radii = np.where(is_type["scout"], 0.7, 1) * radius
+    canvas.discs(points, radii, colors)
+    if canvas.scale >= 10:
+        canvas.rings(points, radii, WHITE, 0.8, opacity=0.8)
+    canvas.discs(points[is_type["ranged"]], 0.4 * radius, WHITE)
     guns = points[is_type["artillery"]]
-    for arm in np.array([[0.3, 0.3], [0.3, -0.3]]):
+    for arm in 0.45 * radius * np.array([[1, 1], [1, -1]]):
         canvas.lines(guns - arm, guns + arm, WHITE, 1.2)

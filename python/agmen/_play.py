@@ -93,7 +93,7 @@ def play(
 def play(player: Several, opponent: Any = None, *args: Any, **options: Any) -> list[Score]: ...
 @overload
 def play(player: ParamsLike, opponent: Several, *args: Any, **options: Any) -> list[Score]: ...
-def play(  # type: ignore[misc]
+def play(
     player: ParamsLike | Several,
     opponent: ParamsLike | Several | None = None,
     matches: int = 100,

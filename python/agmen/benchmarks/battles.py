@@ -36,7 +36,7 @@ def at_60_hz(rehearsal: Battle) -> Battle:
 
 @workload("war")
 def war(settings: Settings) -> Iterator[Result]:
-    """The default battle scaled up, at 60 Hz: on the approach, at the clash and in the thick of it."""
+    """The default battle scaled up, at 60 Hz: on the approach, at the clash and in the melee."""
     army = 250 if settings.quick else 10_000
     # The minutes between the timed stretches pass at 10 Hz.
     rehearsal = Battle(army)
