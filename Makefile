@@ -17,15 +17,20 @@ demo: module
 test: module .venv/test.stamp
 	cmake --build $(BUILD) --target kernel_tests
 	ctest --test-dir $(BUILD) --output-on-failure --parallel 2
+	cmake --install $(BUILD) --prefix build/installed >/dev/null
+	cmake -S examples/cpp -B build/example -G Ninja -DCMAKE_PREFIX_PATH=$(CURDIR)/build/installed
+	cmake --build build/example
+	build/example/example
 	pytest --numprocesses 2
 
 lint: module .venv/test.stamp .venv/lint.stamp
 	ruff check
 	ruff format --check
 	mypy
-	clang-format --dry-run --Werror $(CXX_FILES)
+	clang-format --dry-run --Werror $(CXX_FILES) examples/cpp/*.cc
 	scripts/check_layers.py
 	printf '%s\n' $(filter %.cc,$(CXX_FILES)) | xargs -n 4 -P "$$(nproc)" clang-tidy --quiet -p $(BUILD)
+	clang-tidy --quiet examples/cpp/*.cc -- -std=c++20 -Ikernel/include -isystem /usr/include/eigen3
 
 format: .venv/lint.stamp
 	ruff check --fix-only

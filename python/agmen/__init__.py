@@ -33,18 +33,56 @@ _HOMES = {
 _SUBMODULES = ("autopilot", "envs", "grids", "il2", "navigation", "steering", "studies", "tuning")
 
 __all__ = [
+    "Battle",
+    "Clusters",
+    "Crowd",
+    "Neighbors",
+    "Params",
     "Profile",
+    "Scenario",
     "Simulation",
+    "Terrain",
+    "World",
+    "balance",
+    "cluster",
+    "find_clusters",
+    "influence",
     "load",
+    "play",
+    "record",
+    "replay",
     "simd",
     "simd_target",
     "simd_targets",
     "thread_count",
     "threads",
     "trace",
+    "tune",
+    "write_video",
 ]
 
-if not TYPE_CHECKING:
+if TYPE_CHECKING:
+    from agmen import autopilot as autopilot
+    from agmen import envs as envs
+    from agmen import grids as grids
+    from agmen import il2 as il2
+    from agmen import navigation as navigation
+    from agmen import steering as steering
+    from agmen import studies as studies
+    from agmen import tuning as tuning
+    from agmen._balance import balance
+    from agmen._battle import Battle, Params
+    from agmen._cluster import Clusters, cluster, find_clusters
+    from agmen._crowd import Crowd
+    from agmen._influence import influence
+    from agmen._neighbors import Neighbors
+    from agmen._play import play
+    from agmen._scenario import Scenario
+    from agmen._terrain import Terrain
+    from agmen._tune import tune
+    from agmen._video import record, replay, write_video
+    from agmen.autopilot import World
+else:
 
     def __getattr__(name: str) -> Any:
         if name in _SUBMODULES:
@@ -56,7 +94,7 @@ if not TYPE_CHECKING:
 
 
 def __dir__() -> list[str]:
-    return sorted({*__all__, *_HOMES, *_SUBMODULES})
+    return sorted({*__all__, *_SUBMODULES})
 
 
 register_environments()
