@@ -77,20 +77,18 @@ class Balance(Chart):
 
     def tables(self) -> dict[str, Table]:
         """Each table as rows, the first its heading, with results in percent."""
-        percents = (100 * self.payoff).tolist()
-        tables: dict[str, Table] = {
-            "payoff": [
-                ["", *self.names],
-                *([name, *row] for name, row in zip(self.names, percents, strict=True)),
-            ],
+        payoff: Table = [["", *self.names]]
+        for name, row in zip(self.names, self.payoff, strict=True):
+            payoff.append([name, *(100 * row).tolist()])
+        tables = {
+            "payoff": payoff,
             "strategies": self._strategies(),
             "units": self._units(),
         }
         if self.sensitivity:
-            tables["sensitivity"] = [
-                ["parameter", "gain", "low", "high"],
-                *([name, *_percents(effect)] for name, effect in self.sensitivity.items()),
-            ]
+            tables["sensitivity"] = [["parameter", "gain", "low", "high"]]
+            for name, effect in self.sensitivity.items():
+                tables["sensitivity"].append([name, *_percents(effect)])
         return tables
 
     def save(self, folder: StrPath) -> None:
