@@ -80,13 +80,6 @@ namespace pybind11::detail {
 template <class T>
 class type_caster<T, std::enable_if_t<agmen::python::kGuarded<T>>> : public type_caster_base<T> {
  public:
-  bool load(handle source, bool convert) {
-    if (!type_caster_base<T>::load(source, convert) || source.is_none()) return false;
-    if (!reinterpret_cast<instance*>(source.ptr())->get_value_and_holder().holder_constructed()) {
-      throw type_error("the object was never initialised");
-    }
-    return true;
-  }
   operator T*() { return &static_cast<T&>(*this); }
   operator T&() {
     agmen::python::RequireIdle(this->value);

@@ -25,12 +25,14 @@ Ground::Ground(std::shared_ptr<const Terrain> version, double body_radius)
     : terrain(std::move(version)),
       walls(*terrain, kWallSightInRadii * body_radius),
       navigator(terrain),
+      any_walkable(std::ranges::min(terrain->cost()) != kBlocked),
       even_cost(HasEvenCost(*terrain)),
       walkable_area(WalkableArea(*terrain)) {
   navigator.Prepare(body_radius);
 }
 
 std::optional<Vec2> Ground::NearestWalkable(Vec2 point) const {
+  if (!any_walkable) return std::nullopt;
   const GridFrame& frame = terrain->frame();
   const Vec2 cell = (point - frame.origin) / frame.cell_size;
   const auto x = static_cast<int32_t>(std::clamp(cell.x, 0.0, frame.width - 1.0));

@@ -19,6 +19,7 @@ struct Ground {
   std::shared_ptr<const Terrain> terrain;
   Walls walls;
   Navigator navigator;
+  bool any_walkable;
   bool even_cost;  ///< Then a clear straight line is the best route.
   double walkable_area;
 };
