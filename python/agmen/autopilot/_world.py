@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from agmen import _core, _simulation
+from agmen._checks import whole_number
 from agmen._crowd import _model
 from agmen._files import StrPath
 from agmen._terrain import Terrain
@@ -101,6 +102,7 @@ class World(Host, Columns, _simulation.Simulation):
 
     def step(self, ticks: int = 1) -> None:  # type: ignore[override]
         """Advance by this many ticks. An exception from a callback is raised after its tick."""
+        ticks = whole_number(ticks, "ticks")
         while ticks > _TICKS_BETWEEN_TIDYING:
             self.step(_TICKS_BETWEEN_TIDYING)
             ticks -= _TICKS_BETWEEN_TIDYING
