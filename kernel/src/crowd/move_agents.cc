@@ -106,6 +106,12 @@ void CheckArrival(const Tick& tick, const Block& block, size_t i, Events& events
   const size_t place = block.first + i;
   Body& body = tick.after.bodies[place];
   const Vec2 position = tick.after.positions[place];
+  std::array<int32_t, 6> places;
+  const auto nearest = [&] {
+    const size_t count = std::min<size_t>(places.size(), tick.settings.model.max_neighbors);
+    for (size_t n = 0; n < count; ++n) places[n] = block.neighbors[n][i];
+    return std::span<const int32_t>(places.data(), count);
+  };
   if (body.motion == Motion::kToGoal || body.motion == Motion::kByField) {
     const Ground* ground = tick.wayfinder.ground(tick.after.layers[place]);
     if (IsAtTarget(body, position) &&
@@ -113,22 +119,20 @@ void CheckArrival(const Tick& tick, const Block& block, size_t i, Events& events
       return Arrive(body, events);
     }
     if (body.impatience < kSettlesAt || (tick.number + body.rank) % 8 != 0) return;
-    std::array<int32_t, 6> nearest;
-    const size_t count = std::min<size_t>(nearest.size(), tick.settings.model.max_neighbors);
-    for (size_t n = 0; n < count; ++n) nearest[n] = block.neighbors[n][i];
-    if (!ShouldSettle(tick, place, {nearest.data(), count})) return;
+    if (!ShouldSettle(tick, place, nearest())) return;
     Arrive(body, events);
     body.Set(Body::kSettled);
   } else if (body.flags == Body::kArrived && body.motion == Motion::kStand &&
              body.impatience == 0) {
-    // It stepped aside for someone, and now goes back.
+    // It stepped aside for someone, and goes back once they have passed.
     const double leeway = body.arrival_radius + tick.presences[place].radius;
     if (SquaredLength(body.target - position) <= leeway * leeway) return;
     // In a group, going back would only push the next one out.
     const bool in_group = tick.wayfinder.journeys()[body.rank].group_radius > leeway;
+    const auto walks = [&](int32_t other) { return tick.presences[other].wish != Vec2f{}; };
     if (in_group) {
       body.Set(Body::kSettled);
-    } else {
+    } else if (std::ranges::none_of(nearest(), walks)) {
       body.motion = Motion::kToGoal;
     }
   }
