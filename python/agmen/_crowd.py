@@ -25,7 +25,7 @@ _DEPARTURE = np.dtype([("id", np.int64), ("exit", np.int64), ("time", np.float64
 
 
 class Crowd(_core.Crowd, Simulation):
-    """Discs that walk to their goals on a terrain, or on an open plane. Units are metres and seconds.
+    """Discs that walk to their goals on a terrain or an open plane, in metres and seconds.
 
     ``avoidance`` is ``"pedestrian"`` (fitted to measurements), ``"conservative"`` (the same, slower
     through doors) or ``"orca"``. ``settings`` change that model's values, which ``Crowd.settings``
@@ -57,7 +57,7 @@ class Crowd(_core.Crowd, Simulation):
     @property
     def terrains(self) -> list[Terrain | None]:
         """The terrain of each location. The crowd follows edits to them."""
-        return [each and Terrain._sharing(each) for each in self._terrains]
+        return [Terrain._sharing(each) if each else None for each in self._terrains]
 
     @property
     def terrain(self) -> Terrain | None:
@@ -104,7 +104,7 @@ class Crowd(_core.Crowd, Simulation):
 
     @property
     def bounds(self) -> Bounds:
-        """(min x, min y, max x, max y) of the first terrain, or round the agents and their goals."""
+        """(min x, min y, max x, max y) of the first terrain, or round the agents and goals."""
         return self._bounds(0)
 
     def _bounds(self, location: int) -> Bounds:

@@ -143,7 +143,7 @@ def _read_png(path: Path) -> NDArray[Any]:
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     paper = Image.new("RGBA", image.size, "white")
     paper.alpha_composite(image.convert("RGBA"))
-    return (np.asarray(paper).view(">u4")[..., 0] >> 8).astype(np.int32)
+    return np.asarray(np.asarray(paper).view(">u4")[..., 0] >> 8, np.int32)
 
 
 def _color_code(color: str | tuple[int, int, int]) -> int:

@@ -13,7 +13,7 @@ from agmen._files import StrPath
 
 @contextmanager
 def trajectory_file(path: StrPath, fps: float) -> Iterator[Callable[[ArrayLike, ArrayLike], None]]:
-    """Yield ``write(ids, positions)``, which adds one frame. An interrupted run keeps its frames."""
+    """Yield ``write(ids, positions)``, which adds one frame. Interrupting loses none."""
     frames = count()
     with Path(path).open("wb") as file:
         file.write(f"# framerate: {fps:.10g}\n# id frame x/m y/m z/m\n".encode())

@@ -3,9 +3,10 @@ import pickle
 import subprocess
 import sys
 
-import agmen
 import numpy as np
 import pytest
+
+import agmen
 from agmen import steering, studies
 
 
@@ -207,7 +208,18 @@ def test_the_command_marches_and_writes_its_files(tmp_path):
     np.savetxt(tmp_path / "rooms.csv", two_rooms().cost, delimiter=",")
     files = {"trajectories": "t.txt", "video": "v.gif", "picture": "p.png", "plot": "d.png"}
     options = [f"--{option}={name}" for option, name in files.items()]
-    command = "-m agmen crowd rooms.csv --agents 30 --warm-up 1 --seconds 0.5".split()
+    command = [
+        "-m",
+        "agmen",
+        "crowd",
+        "rooms.csv",
+        "--agents",
+        "30",
+        "--warm-up",
+        "1",
+        "--seconds",
+        "0.5",
+    ]
     run = subprocess.run(
         [sys.executable, *command, *options], cwd=tmp_path, capture_output=True, text=True
     )

@@ -2,11 +2,12 @@
 
 import os
 
-import agmen
 import numpy as np
 import pytest
 from scipy import ndimage
 from scipy.spatial import KDTree
+
+import agmen
 
 SEEDS = range(int(os.environ.get("AGMEN_SEEDS", "2")))
 pytestmark = pytest.mark.parametrize("avoidance", ["pedestrian", "orca"])

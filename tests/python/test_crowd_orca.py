@@ -1,8 +1,9 @@
 """ORCA against RVO2, the authors' own library."""
 
-import agmen
 import numpy as np
 import pytest
+
+import agmen
 
 pyrvo = pytest.importorskip("pyrvo")
 

@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
-import agmen
 import numpy as np
 import pytest
+
+import agmen
 
 FIXTURES = Path(__file__).parent / "fixtures"
 

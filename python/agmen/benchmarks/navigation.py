@@ -150,7 +150,10 @@ def _race_routes(
         "pyastar2d": measure_peer(partial(peer, _pyastar2d)),
         "tcod": measure_peer(partial(peer, _tcod)),
     }
-    ways = {"batch": lambda: Terrain(cost).routes(starts, goals).costs, "one by one": one_by_one}
+    ways: dict[str, Callable[[], Any]] = {
+        "batch": lambda: Terrain(cost).routes(starts, goals).costs,
+        "one by one": one_by_one,
+    }
     for way, call in ways.items():
         seconds, costs = best_seconds(call, 0.05, 2)
         if not np.allclose(costs, lengths, rtol=0, atol=0.01):

@@ -28,8 +28,8 @@ def command(
     import numpy as np
 
     from agmen._files import require_folders
-    from agmen._progress import progress_bar
     from agmen._pictures import save_picture
+    from agmen._progress import progress_bar
     from agmen._terrain import Terrain
     from agmen.studies import March, observe
 

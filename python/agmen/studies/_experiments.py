@@ -34,7 +34,7 @@ def weidmann_speed(density: float) -> float:
 def corridor_state(
     new_crowd: NewCrowd, density: float, width: float, seed: int, length: float = 110
 ) -> tuple[float, float]:
-    """The density and mean speed in the part of a filled corridor that its ends have not reached."""
+    """The density and mean speed in the middle of a long, filled corridor."""
     terrain = Terrain(np.ones((round(width / 0.2), round((length + 60) / 0.2))), cell_size=0.2)
     starts = scatter(terrain, round(density * width * length), (0, 0, length, width), seed)
     crowd = new_crowd(terrain)
@@ -104,7 +104,7 @@ def read_gate_run(path: Path) -> tuple[NDArray[np.float64], NDArray[np.float64]]
 def gate_passings(
     new_crowd: NewCrowd, starts: NDArray[np.float64], seed: int
 ) -> NDArray[np.float64]:
-    """Crossing times at the 0.5 m gate. Seeds other than 0 shift the starts by about a millimetre."""
+    """Crossing times at the 0.5 m gate. Seeds other than 0 shift the starts by about 1 mm."""
     barrier = np.array(
         [(0.25, -1.1), (0.7, -1.1), (0.7, -0.3), (3.05, -0.3), (3.05, 6.7), (2.8, 6.7), (2.8, 0),
          (0.4, 0), (0.25, -0.15)]

@@ -75,7 +75,7 @@ def corner(new_crowd: NewCrowd) -> Iterator[Check]:
     send_out(crowd, scatter(terrain, 20, (0, 0, 6, 2), 0), (10, 11, 12, 12))
     in_walls = 0
     while len(crowd) and crowd.time < 120:
-        in_walls += np.count_nonzero(~terrain.contains(crowd.positions))
+        in_walls += int(np.count_nonzero(~terrain.contains(crowd.positions)))
         crowd.step()
     yield Check("RiMEA 6, IMO 6: corner", "left behind or in a wall", len(crowd) + in_walls, 0, 0)
 

@@ -77,11 +77,11 @@ def observe(
     render: Callable[[], NDArray[np.uint8]] | None = None,
     progress: bool = True,
 ) -> Observation:
-    """Run ``crowd`` for ``seconds``, or until ``until(crowd)``, looking about ``fps`` times a second.
+    """Run ``crowd`` for ``seconds``, or until ``until(crowd)``, looking ``fps`` times a second.
 
-    It watches location 0. ``line`` is two points to count crossings of, and ``cell_size`` the metres
-    per cell of the density map. ``trajectories`` is a text file for PedPy and ``video`` a GIF or
-    MP4; both are streamed. ``step(ticks)`` and ``render()`` replace the crowd's own.
+    It watches location 0. ``line`` is two points to count crossings of, and ``cell_size`` the
+    metres per cell of the density map. ``trajectories`` is a text file for PedPy and ``video`` a
+    GIF or MP4; both are streamed. ``step(ticks)`` and ``render()`` replace the crowd's own.
     """
     for name, value in {"seconds": seconds, "fps": fps, "cell_size": cell_size}.items():
         if not 0 < value < math.inf:
@@ -124,7 +124,7 @@ def nearest_goals(terrain: Terrain, positions: ArrayLike, goals: ArrayLike) -> N
     if not terrain.contains(positions).all():
         raise ValueError("positions must all be on walkable ground")
     costs = [terrain.flow_field(goal).distance[y, x] for goal in choices]
-    return choices.take(np.argmin(costs, axis=0), axis=0)
+    return np.asarray(choices[np.argmin(costs, axis=0)])
 
 
 class _DensityMap:
@@ -153,7 +153,7 @@ class _LineCounter:
     def __init__(self, line: ArrayLike) -> None:
         ends = np.asarray(line, np.float64)
         if ends.shape != (2, 2) or not 0 < np.linalg.norm(ends[1] - ends[0]) < math.inf:
-            raise ValueError(f"line must be two different finite points, got {line}")
+            raise ValueError(f"line must be two different finite points, got {line!r}")
         self._start = ends[0]
         x, y = ends[1] - ends[0]
         self._axes = np.array([[x, -y], [y, x]]) / (x * x + y * y)  # To (along, across).
