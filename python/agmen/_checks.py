@@ -2,7 +2,10 @@
 
 from collections.abc import Mapping
 from numbers import Integral
-from typing import TypeVar
+from threading import active_count
+from typing import Any, TypeVar
+
+import numpy as np
 
 T = TypeVar("T")
 
@@ -18,6 +21,18 @@ def whole_number(
     if most is not None or (isinstance(value, Integral) and (least is None or int(value) > high)):
         bounds = f" from {low:,} to {high:,}"
     raise ValueError(f"{name} must be a whole number{bounds}, got {value!r}")
+
+
+def wrapped_seed(seed: object) -> int:
+    """Any whole number as the 64 bits of a seed."""
+    if not isinstance(seed, Integral):
+        raise ValueError(f"seed must be a whole number, got {seed!r}")
+    return int(seed) % 2**64
+
+
+def unshared(array: Any) -> Any:
+    """A copy if another thread could write to ``array``, for kernels that read it twice."""
+    return np.array(array) if active_count() > 1 and hasattr(array, "__array__") else array
 
 
 def choice(options: Mapping[str, T], value: object, name: str) -> T:

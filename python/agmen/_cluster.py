@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from agmen import _core
-from agmen._checks import whole_number
+from agmen._checks import unshared, whole_number
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,12 +32,14 @@ def cluster(positions: ArrayLike, eps: float = 1.0, min_samples: int = 1) -> NDA
     Points at most ``eps`` world units apart are neighbours, and a core point has ``min_samples``
     of them, itself included; 1 gives connected components. The labels equal scikit-learn's.
     """
-    return _core.cluster(positions, eps, whole_number(min_samples, "min_samples"), False)[0]
+    return _core.cluster(unshared(positions), eps, whole_number(min_samples, "min_samples"), False)[
+        0
+    ]
 
 
 def find_clusters(positions: ArrayLike, eps: float = 1.0, min_samples: int = 1) -> Clusters:
     """Like ``cluster``, with the core points and each cluster's size and centre as well."""
     labels, core, sizes, centers = _core.cluster(
-        positions, eps, whole_number(min_samples, "min_samples"), True
+        unshared(positions), eps, whole_number(min_samples, "min_samples"), True
     )
     return Clusters(labels, core.view(np.bool_), sizes, centers)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from agmen import _core
-from agmen._checks import choice
+from agmen._checks import choice, wrapped_seed
 from agmen._render import Bounds, Canvas, bounds_of, category_colors
 from agmen._simulation import Simulation
 from agmen._terrain import Terrain
@@ -46,7 +46,7 @@ class Crowd(_core.Crowd, Simulation):
         terrains = list(terrain) if isinstance(terrain, Sequence) else [terrain]
         if not terrains or not all(each is None or isinstance(each, Terrain) for each in terrains):
             raise ValueError("terrain must be an agmen.Terrain, a list of them or None")
-        super().__init__(terrains, _model(avoidance, settings), dt, seed % 2**64, slow_radius)
+        super().__init__(terrains, _model(avoidance, settings), dt, wrapped_seed(seed), slow_radius)
 
     @property
     def settings(self) -> dict[str, float]:

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -22,13 +23,22 @@ def require_folders(*paths: StrPath | None) -> None:
 def replacing(path: StrPath) -> Iterator[Path]:
     """Yield a temporary path that takes the place of ``path`` once the block succeeds."""
     require_folders(path)
+    if Path(path).exists() and not Path(path).is_file():
+        yield Path(path)  # A pipe or a device, such as /dev/null, must stay what it is.
+        return
     target = Path(path).resolve()
-    draft = target.with_name(f".{target.stem}.{secrets.token_hex(4)}{target.suffix}")
+    draft = target.with_name(f".agmen-{secrets.token_hex(8)}{Path(path).suffix}")
     try:
         yield draft
         with draft.open("rb") as written:
             os.fsync(written.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
         draft.replace(target)
+    except OSError as error:
+        if error.errno is not None and error.filename in (None, str(draft)):
+            raise OSError(error.errno, error.strerror, os.fspath(path)) from None
+        raise
     finally:
         draft.unlink(missing_ok=True)
 

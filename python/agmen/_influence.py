@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from agmen import _core
-from agmen._checks import choice, whole_number
+from agmen._checks import choice, unshared, whole_number
 
 Falloff = Literal["linear", "inverse", "gaussian", "constant"]
 Combine = Literal["sum", "max"]
@@ -69,7 +69,9 @@ def influence(
         raise ValueError(f"out must have shape {tuple(shape)}, got {out.shape}")
     grid = out if out.flags.carray else out.copy()
     rule = choice(_FALLOFFS, falloff, "falloff"), choice(_COMBINES, combine, "combine")
-    _core.influence(grid, positions, strength, radius, *rule, cell_size, origin, snap, keep)
+    _core.influence(
+        grid, positions, strength, unshared(radius), *rule, cell_size, origin, snap, keep
+    )
     if grid is not out:
         out[...] = grid
     return out

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from agmen import _core
-from agmen._checks import whole_number
+from agmen._checks import unshared, whole_number
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,12 +53,12 @@ class Neighbors:
     def count(self, queries: ArrayLike | None = None, *, radius: float) -> NDArray[np.int32]:
         """How many points are at most ``radius`` from each query."""
         with self._lock:
-            return self._search.count(queries, radius)
+            return self._search.count(unshared(queries), radius)
 
     def within(self, queries: ArrayLike | None = None, *, radius: float) -> NeighborLists:
         """The indices of the points at most ``radius`` from each query, in rising order."""
         with self._lock:
-            return NeighborLists(*self._search.within(queries, radius))
+            return NeighborLists(*self._search.within(unshared(queries), radius))
 
     def pairs(self, radius: float) -> NDArray[np.int32]:
         """Every two points at most ``radius`` apart, as sorted rows of (lower, higher) index."""
@@ -73,4 +73,4 @@ class Neighbors:
         Where fewer than ``k`` are within ``max_distance``, the rest are index -1 at ``inf``.
         """
         with self._lock:
-            return self._search.nearest(queries, whole_number(k, "k"), max_distance)
+            return self._search.nearest(unshared(queries), whole_number(k, "k"), max_distance)

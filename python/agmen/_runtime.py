@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from agmen import _core
+from agmen._checks import whole_number
 from agmen._files import StrPath, write_atomically
 
 
 @contextmanager
 def threads(count: int) -> Iterator[None]:
     """Use ``count`` threads (0: all cores) for calls that this thread makes inside the block."""
-    previous = _core.set_thread_count(count)
+    previous = _core.set_thread_count(whole_number(count, "threads", 0, 2**31 - 1))
     try:
         yield
     finally:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from agmen import _core
 from agmen._files import StrPath, naming, write_atomically
 
+_SIGNATURE = b"\x89agmen\r\n"
 _CLASSES = {
     "battle": ("agmen._battle", "Battle"),
     "crowd": ("agmen._crowd", "Crowd"),
@@ -82,8 +83,9 @@ class Simulation:
 
 def load(path: StrPath) -> Any:
     """Read back a simulation that ``save`` wrote. No code from the file is ever run."""
-    data = Path(path).read_bytes()
-    with naming(path):
+    with Path(path).open("rb") as file, naming(path):
+        # Any other file is refused unread, however large it is.
+        data = file.read() if file.peek().startswith(_SIGNATURE) else b""
         kind = _core.snapshot_kind(data)
         if kind not in _CLASSES:
             raise ValueError(f"the snapshot holds a {kind}, which is not a simulation")

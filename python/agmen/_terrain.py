@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from agmen import _core, _maps
-from agmen._checks import whole_number
+from agmen._checks import whole_number, wrapped_seed
 from agmen._files import StrPath, naming
 from agmen.navigation import Drawable, FlowField, Route, Routes
 
@@ -112,7 +112,7 @@ class Terrain(_core.Terrain, Drawable):
         :meth:`set_cost`.
         """
         allowed = np.empty(0, bool) if within is None else self._mask(within)
-        count, seed = whole_number(count, "count"), whole_number(seed, "seed") % 2**64
+        count, seed = whole_number(count, "count"), wrapped_seed(seed)
         return self._free_points(count, radius, seed, allowed.view(np.uint8))
 
     def route(

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from agmen import _core
-from agmen._checks import whole_number
+from agmen._checks import unshared, whole_number, wrapped_seed
 from agmen._core import (
     Align,
     Alignment,
@@ -112,12 +112,12 @@ def steer(
     agent's id is its index. Pass the last result's ``state`` and a rising ``tick`` to continue. On
     a ``terrain``, members are discs of ``radius`` metres that slide along its walls.
     """
-    agents: Any = (positions, velocities, headings, max_speeds, members, state)
+    agents: Any = (unshared(positions), velocities, headings, max_speeds, members, state)
     step: Any = (
         terrain,
         radius,
         dt,
-        whole_number(seed, "seed") % 2**64,
+        wrapped_seed(seed),
         whole_number(tick, "tick"),
     )
     return Motion(*_core.steer(blend, *agents, *step))

@@ -1,5 +1,11 @@
+#include <pthread.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <cstdlib>
+#include <exception>
 #include <stdexcept>
+#include <string>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -19,14 +25,48 @@ std::vector<Entry>& Binders() {
 // Guarded by the GIL.
 std::vector<std::pair<const void*, std::thread::id>> claims;
 
-// Given `Class.__new__(Class)`, pybind11 would allocate raw memory and pass it off as an object.
-void RefuseUninitialised(const py::module_& module) {
+// The one thread in which Python runs signal handlers, and later shuts down.
+unsigned long main_thread = 0;
+
+bool OnMainThread() { return PyThread_get_thread_ident() == main_thread; }
+
+void FollowMainThread() {
+  main_thread =
+      py::module_::import("threading").attr("main_thread")().attr("ident").cast<unsigned long>();
+  pthread_atfork(nullptr, nullptr, [] { main_thread = PyThread_get_thread_ident(); });
+}
+
+// Before 3.14, Python ends a daemon thread that wants the GIL back at exit by unwinding its stack.
+// From the destructor that takes the GIL, that would abort the process, so the thread waits
+// instead.
+void ParkDaemonThreadsAtExit() {
+  static const std::terminate_handler previous = std::set_terminate([] {
+    while (Py_IsInitialized() == 0 && !OnMainThread()) pause();
+    previous();
+    std::abort();
+  });
+}
+
+py::tuple Reduce(const py::object& self) {
+  const py::type type = py::type::of(self);
+  if (!py::hasattr(type, "__setstate__")) {
+    throw py::type_error("cannot pickle a " + type.attr("__name__").cast<std::string>());
+  }
+  return py::make_tuple(py::module_::import("copyreg").attr("__newobj__"), py::make_tuple(type),
+                        self.attr("__getstate__")());
+}
+
+// Left alone, pybind11 passes raw memory off as the object from `Class.__new__(Class)`, and aborts
+// under pickle's protocols 0 and 1.
+void GuardClasses(const py::module_& module) {
   for (const auto& [name, member] : py::dict(module.attr("__dict__"))) {
     if (!py::isinstance<py::type>(member)) continue;
     if (auto* info = py::detail::get_type_info(reinterpret_cast<PyTypeObject*>(member.ptr()))) {
       info->operator_new = [](size_t) -> void* {
         throw py::type_error("the object was never initialised");
       };
+      member.attr("__reduce__") =
+          py::cpp_function(Reduce, py::name("__reduce__"), py::is_method(member));
     }
   }
 }
@@ -53,6 +93,7 @@ Claim::~Claim() {
 }
 
 void CheckSignals() {
+  if (!OnMainThread()) return;
   const py::gil_scoped_acquire held;
   if (PyErr_CheckSignals() != 0) throw py::error_already_set();
 }
@@ -63,5 +104,7 @@ PYBIND11_MODULE(_core, module) {
   auto& binders = agmen::python::Binders();
   std::ranges::stable_sort(binders, {}, &agmen::python::Entry::first);
   for (const auto& [row, bind] : binders) bind(module);
-  agmen::python::RefuseUninitialised(module);
+  agmen::python::GuardClasses(module);
+  agmen::python::FollowMainThread();
+  agmen::python::ParkDaemonThreadsAtExit();
 }

@@ -24,6 +24,10 @@ GridFrame FrameOf(py::ssize_t height, py::ssize_t width, double cell_size,
 }
 
 Shared FromCost(const ArrayLike& cost, double cell_size, const ArrayLike& origin) {
+  if (py::isinstance<py::array>(cost)) {  // Refuses too many cells before they are converted.
+    const py::array given(cost);
+    if (given.ndim() == 2) FrameOf(given.shape(0), given.shape(1), cell_size, origin);
+  }
   const Array<float> grid = ToNumbers<float>(cost, "cost");
   Require(grid.ndim() == 2, "cost must be a 2D grid, got ", grid.ndim(), " dimensions");
   const GridFrame frame = FrameOf(grid.shape(0), grid.shape(1), cell_size, origin);

@@ -28,9 +28,11 @@ void RequireFiniteItems(std::span<const Item> items, std::string_view name) {
   constexpr size_t kPerItem = sizeof(Item) / sizeof(T);
   const auto* values = reinterpret_cast<const T*>(items.data());
   if (AllFinite(values, items.size() * kPerItem)) return;
-  size_t index = 0;
-  while (AllFinite(values + index * kPerItem, kPerItem)) ++index;
-  Refuse(name, " must be finite, but ", name, "[", index, "] is ", items[index]);
+  for (size_t index = 0; index < items.size(); ++index) {
+    Require(AllFinite(values + index * kPerItem, kPerItem), name, " must be finite, but ", name,
+            "[", index, "] is ", items[index]);
+  }
+  Refuse(name, " changed during the call");
 }
 
 }  // namespace

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agmen import _core
+from agmen._checks import wrapped_seed
 from agmen.autopilot._actions import standard_actions
 
 if TYPE_CHECKING:
@@ -39,7 +40,7 @@ def draw_friends(
 def furnish(world: World, population: int, seed: int) -> None:
     """Scatter seats and home doors where there is room, then characters with the standard set."""
     require_population(population)
-    random = np.random.default_rng(seed % 2**64)
+    random = np.random.default_rng(wrapped_seed(seed))
     ((location, terrain),) = world.terrains.items()
     streets = terrain.regions(world.radius) == 0  # Nobody lives in a closed courtyard.
     everybody = world.add_characters(terrain.free_points(population, seed, within=streets))

@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import Field
 
 from agmen import _core
+from agmen._checks import wrapped_seed
 from agmen._files import naming
 from agmen._schema import Table, read_toml
 from agmen._terrain import Terrain
@@ -91,7 +92,7 @@ def read_world(cls: type[W], path: Path, seed: int | None) -> W:
         for name, table in file.action_sets.items():
             with naming(f"action_sets.{name}"):
                 sets[name] = _action_set(table)
-        _populate(world, file.characters, sets, np.random.default_rng(seed % 2**64))
+        _populate(world, file.characters, sets, np.random.default_rng(wrapped_seed(seed)))
     return world
 
 

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from agmen._checks import wrapped_seed
 from agmen._terrain import Terrain
 from agmen.autopilot._actions import standard_actions
 from agmen.autopilot._furnish import draw_friends, require_population
@@ -324,7 +325,7 @@ def _populate(
 def build_town(cls: type[W], population: int, seed: int, settings: dict[str, Any]) -> W:
     """Lay out a town for the population, move it in and turn its autopilot on."""
     require_population(population)
-    random = np.random.default_rng(seed % 2**64)
+    random = np.random.default_rng(wrapped_seed(seed))
     districts = _lay_out(population, random)
     lots = [lot for district in districts for lot in district]
     world = cls({lot.name: lot.terrain() for lot in lots}, seed=seed, **settings)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from agmen import _core, _simulation
-from agmen._checks import whole_number
+from agmen._checks import whole_number, wrapped_seed
 from agmen._crowd import _model
 from agmen._files import StrPath
 from agmen._terrain import Terrain
@@ -63,7 +63,7 @@ class World(Host, Columns, _simulation.Simulation):
                 )
         native = _core.WorldSettings()
         native.avoidance = _model(avoidance, {})
-        for name, value in {**settings, "seed": seed % 2**64}.items():
+        for name, value in {**settings, "seed": wrapped_seed(seed)}.items():
             try:
                 setattr(native, look_up(_SETTINGS, name, "setting"), value)
             except TypeError:

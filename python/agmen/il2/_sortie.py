@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from enum import IntEnum
 from functools import cached_property
+from itertools import islice
 from types import MappingProxyType
 from typing import Literal, NamedTuple
 
@@ -14,7 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from agmen import _core
-from agmen._checks import choice, whole_number
+from agmen._checks import choice, whole_number, wrapped_seed
 from agmen._cluster import Clusters, find_clusters
 from agmen._files import StrPath, csv_text, replacing
 from agmen._progress import progress_bar
@@ -89,10 +90,6 @@ def _group_number(groups: _Groups, id: str) -> int:
     return groups.ids.index(id)
 
 
-def _seed(seed: int) -> int:
-    return whole_number(seed, "seed") % 2**64
-
-
 class Sortie(_core.Sortie, Simulation):
     """A mission in flight, under a simple model of flight and damage that is not the game's.
 
@@ -124,7 +121,7 @@ class Sortie(_core.Sortie, Simulation):
             raise ValueError(f"runways must have shape (n, 2, 2), got {ends.shape}")
         values = [float(rules.get(name, default)) for name, default in RULES.items()]
         super().__init__(
-            mission._native, dt, _seed(seed), damage, log_shots, ends.reshape(-1, 2), values
+            mission._native, dt, wrapped_seed(seed), damage, log_shots, ends.reshape(-1, 2), values
         )
 
     @cached_property
@@ -293,13 +290,12 @@ class Sortie(_core.Sortie, Simulation):
         progress: bool = True,
     ) -> Losses:
         """Run a copy on from now for each seed, in parallel. A number n means seeds 0 to n - 1."""
-        chosen = list(seeds) if isinstance(seeds, Iterable) else range(whole_number(seeds, "seeds"))
         most = _MOST_LOSS_CELLS // max(len(self._groups.ids), 50)
+        given = seeds if isinstance(seeds, Iterable) else range(whole_number(seeds, "seeds"))
+        chosen = list(islice(given, most + 1))
         if not 1 <= len(chosen) <= most:
-            raise ValueError(
-                f"seeds must number from 1 to {most} for this mission, got {len(chosen)}"
-            )
-        keys = [_seed(seed) for seed in chosen]
+            raise ValueError(f"seeds must number from 1 to {most} for this mission")
+        keys = [wrapped_seed(seed) for seed in chosen]
         counts = np.empty((len(keys), len(self._groups.ids)), np.int32)
         batch = 8 * _core.thread_count()
         with progress_bar("Flying", len(keys), progress) as advance:
@@ -308,7 +304,7 @@ class Sortie(_core.Sortie, Simulation):
                     keys[first : first + batch], time_limit
                 )
                 advance(batch)
-        return Losses(list(chosen), counts, self._groups, len(self.mission.flights))
+        return Losses(chosen, counts, self._groups, len(self.mission.flights))
 
     def render(
         self, size: int = 900, *, side: Side | None = None, routes: Iterable[Exposure] = ()

@@ -5,6 +5,7 @@ from time import perf_counter
 import numpy as np
 from numpy.typing import NDArray
 
+from agmen._checks import wrapped_seed
 from agmen._cluster import cluster
 from agmen._crowd import Crowd
 from agmen._influence import influence
@@ -38,7 +39,7 @@ class March:
         self.crowd = Crowd(terrain, avoidance, seed=seed)
         radius = self.crowd.settings["radius"]
         region = terrain.regions(radius) == 0
-        self._random = np.random.default_rng(seed % 2**64)
+        self._random = np.random.default_rng(wrapped_seed(seed))
         self.goals = terrain.free_points(goals, seed + 1, radius=radius, within=region)
         starts = terrain.free_points(agents, seed, radius=radius, within=region)
         self._bound_for = self._random.integers(goals, size=agents)
