@@ -17,7 +17,9 @@ function(agmen_fetch name repository tag)
   set(AGMEN_FETCHED ON PARENT_SCOPE)
 endfunction()
 
-set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)  # So that the variables below set their options.
+# So that the variables below set their options.
+set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)
+set(CMAKE_POLICY_DEFAULT_CMP0126 NEW)
 set(CMAKE_POLICY_VERSION_MINIMUM 3.5)
 
 find_package(TBB QUIET)
