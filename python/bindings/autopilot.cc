@@ -153,6 +153,7 @@ void BindRules(py::module_& module) {
           "entries",
           [](const Rules& self) {
             std::vector<Entry> entries;
+            entries.reserve(self.entries.size());
             for (const auto& [name, action, low, high, cooldown] : self.entries) {
               entries.emplace_back(name, action, low, high, cooldown);
             }
@@ -381,6 +382,7 @@ void BindAutopilot(py::module_& module) {
                        const std::vector<std::shared_ptr<SharedTerrain>>& terrains,
                        const Settings& settings) {
         std::vector<Location> locations;
+        locations.reserve(names.size());
         for (size_t i = 0; i < names.size(); ++i) locations.push_back({names[i], terrains.at(i)});
         return WithoutGil([&] { return World(std::move(locations), settings); });
       }))

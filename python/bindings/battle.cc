@@ -120,6 +120,7 @@ py::dict PlayPairings(const Field& field, const PerTeam<int32_t>& caps, double d
     std::vector<py::ssize_t> shape{std::ssize(pairings), matches};
     if constexpr (std::is_arithmetic_v<T>) {
       std::vector<T> values;
+      values.reserve(results.size());
       for (const MatchResult& result : results) values.push_back(result.*member);
       return ToArray(std::move(values), shape);
     } else {

@@ -22,7 +22,6 @@ namespace {
 using mission::Belligerent;
 using mission::Event;
 using mission::Group;
-using mission::Mission;
 using mission::Rules;
 using mission::Sortie;
 using mission::Unit;

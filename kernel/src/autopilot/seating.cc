@@ -56,7 +56,7 @@ SeatId Seating::FindNearest(Spot from, double reach, FunctionRef<bool(SeatId)> a
   Rank refused{-1, kNone};
   for (int tried = 0; tried < kSeatsTried && tried < row.free; ++tried) {
     Rank best{reach * reach, static_cast<SeatId>(seats_.size())};
-    const auto sweep = [&](auto slot, auto end) {
+    const auto sweep = [&](auto slot, const auto& end) {
       for (; slot != end; ++slot) {
         const Vec2 offset = slot->approach - from.point;
         if (offset.x * offset.x > best.first) break;

@@ -48,7 +48,7 @@ Model::Model(std::shared_ptr<const Battlefield> field, const BattleSettings& set
   scale = scenario.scale * cell_size;
   extent =
       Vec2{static_cast<double>(scenario.width), static_cast<double>(scenario.height)} * cell_size;
-  Require(extent.x * extent.y <= kMaxGridCells / 2, "for this army the map grows to ",
+  Require(2 * extent.x * extent.y <= kMaxGridCells, "for this army the map grows to ",
           std::round(extent.x), " by ", std::round(extent.y), " cells, over the limit of ",
           kMaxGridCells / 2, "; raise the scenario's drawn_for");
   rules = Scaled(scenario.rules, scale, larger_cap / kStandardArmy);

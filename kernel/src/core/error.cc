@@ -19,13 +19,14 @@ std::string ShortestText(T value) {
 template <class T>
 bool AllFinite(const T* values, size_t count) {
   T bad = 0;
-  for (size_t i = 0; i < count; ++i) bad = values[i] - values[i] == 0 ? bad : 1;
+  for (size_t i = 0; i < count; ++i)
+    bad = std::abs(values[i]) <= std::numeric_limits<T>::max() ? bad : 1;
   return bad == 0;
 }
 
 template <class T, class Item>
 void RequireFiniteItems(std::span<const Item> items, std::string_view name) {
-  constexpr size_t kPerItem = sizeof(Item) / sizeof(T);
+  constexpr size_t kPerItem = std::is_same_v<Item, Vec2> ? 2 : 1;
   const auto* values = reinterpret_cast<const T*>(items.data());
   if (AllFinite(values, items.size() * kPerItem)) return;
   for (size_t index = 0; index < items.size(); ++index) {

@@ -7,6 +7,7 @@
 #include <tbb/task_arena.h>
 
 #include <atomic>
+#include <exception>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -95,7 +96,7 @@ class InsideTask {
   bool previous_;
 };
 
-struct Cancelled {};
+struct Cancelled : std::exception {};
 
 // A worker cannot run the caller's check, but it can notice that the caller's has thrown.
 void StopIfLoopCancelled() {

@@ -40,7 +40,7 @@ uint32_t KeepToLane(const Walls& walls, const Lane& lane, Vec2 from, std::span<V
     const bool takes_outer_half = Cross(in, out) > 0;
     double shift = room * kHalfWithoutVerge * (lane.share + (takes_outer_half ? 1 : 0));
     work += kWorkPerLine;
-    for (int tries = 0; tries < kTries && shift > lane.radius; ++tries, shift /= 2) {
+    for (int tries = 0; tries < kTries && shift > lane.radius; ++tries) {
       const Vec2 point = corner + outwards * shift;
       work += 2 * kWorkPerLine;
       if (walls.IsLineClear(shifted, point, lane.radius / 2) &&
@@ -48,6 +48,7 @@ uint32_t KeepToLane(const Walls& walls, const Lane& lane, Vec2 from, std::span<V
         route[i] = point;
         break;
       }
+      shift /= 2;
     }
     previous = corner;
     shifted = route[i];

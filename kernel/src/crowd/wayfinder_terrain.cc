@@ -157,7 +157,7 @@ void Wayfinder::TransferLocations(Archive& archive) {
   }
   if (!archive.reading()) return;
   SetLocations(std::move(restored));
-  edit_pending_ = pending;
+  edit_pending_ = std::move(pending);
 }
 
 void Wayfinder::Transfer(Archive& archive) {

@@ -3,6 +3,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <memory>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "mission/text.cc"
@@ -80,8 +81,9 @@ std::string Quoted(Text text) {
 std::optional<double> TryAnyNumber(Text column) {
   if (column.starts_with('+') && !column.starts_with("+-")) column.remove_prefix(1);
   double value = 0;
-  const char* end = column.data() + column.size();
-  const std::from_chars_result result = std::from_chars(column.data(), end, value);
+  const char* end = std::to_address(column.end());
+  const std::from_chars_result result =
+      std::from_chars(std::to_address(column.begin()), end, value);
   if (result.ec != std::errc() || result.ptr != end || !(std::abs(value) <= kMaxNumber)) return {};
   return value;
 }

@@ -60,8 +60,8 @@ TEST(Clusters, MatchPlainDbscanInCrowds) {
 }
 
 TEST(Clusters, LinksAtExactlyEpsAreDecidedInDoublePrecision) {
-  std::vector<Vec2> points;
-  for (int i = 0; i < 200; ++i) points.push_back({5e6 + 3 * i + (i >= 150 ? 1e-8 : 0), 4.0 * i});
+  std::vector<Vec2> points(200);
+  for (int i = 0; i < 200; ++i) points[i] = {5e6 + 3 * i + (i >= 150 ? 1e-8 : 0), 4.0 * i};
   ClusterFinder finder;
   finder.Find(points, {5});
   EXPECT_TRUE(std::ranges::equal(finder.sizes(), std::array{150, 50}));

@@ -35,8 +35,8 @@ inline Terrain RandomOutline(uint64_t seed) {
   RandomStream random{seed};
   std::vector<Segment> walls = {
       {{0, 0}, {12, 0}}, {{12, 0}, {12, 12}}, {{12, 12}, {0, 12}}, {{0, 12}, {0, 0}}};
-  for (double y = 0; y < 12; y += 3) {
-    for (double x = 0; x < 12; x += 3) {
+  for (int y = 0; y < 12; y += 3) {
+    for (int x = 0; x < 12; x += 3) {
       const Vec2 center{x + 1.5, y + 1.5};
       const Vec2 half = UnitVector(random.Uniform(0, 7)) * 1.45;
       const Vec2 apex = center + LeftOf(half) * (random.Index(2) == 0 ? 0.02 : random.Unit());
