@@ -103,10 +103,10 @@ def _jupedsim(
                 time_gap=0.85,
             )
         )
-    simulation.iterate(10)
+    simulation.iterate(60)
     ends = np.array([agent.position for agent in simulation.agents()])
     # The models differ, so they are only asked to have walked about as far.
-    alike = abs(np.linalg.norm(ends - starts, axis=1).mean() / walked - 1) < 0.35
+    alike = abs(np.linalg.norm(ends - starts, axis=1).mean() / walked - 1) < 0.15
     return _ns_per_agent(simulation.iterate, len(starts)), bool(alike)
 
 
@@ -119,7 +119,7 @@ def pedestrians(settings: Settings) -> Iterator[Result]:
         half = math.ceil(goal[0] + 5)
         crowd = Crowd(Terrain(np.ones((2 * half, 2 * half)), origin=(-half, -half)))
         crowd.add(starts, goal)
-        crowd.step(10)
+        crowd.step(60)
         walked = np.linalg.norm(crowd.positions - starts, axis=1).mean()
         with agmen.threads(1):
             peers = {"JuPedSim": measure_peer(partial(_jupedsim, starts, goal, walked))}
