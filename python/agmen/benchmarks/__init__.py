@@ -10,22 +10,26 @@ Each public module here is a topic, which marks its workloads:
 """
 
 from agmen.benchmarks._harness import (
+    Calls,
     Result,
     Settings,
     best_seconds,
     measure_peer,
     race,
+    survey,
     tick_budget,
     workload,
     workloads,
 )
 
 __all__ = [
+    "Calls",
     "Result",
     "Settings",
     "best_seconds",
     "measure_peer",
     "race",
+    "survey",
     "tick_budget",
     "workload",
     "workloads",

@@ -1,7 +1,7 @@
 """How workloads are registered, timed and checked."""
 
 import pkgutil
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
@@ -150,3 +150,33 @@ def tick_budget(
     best = 1e3 * times.min(axis=0)
     note = f"mean {best.mean():.3g}, worst {best.max():.3g}, {ticks} ticks"
     return Result(case, float(np.percentile(best, 99)), "ms per tick (p99)", note=note)
+
+
+Calls = Iterable[tuple[str, Callable[[], object]]]
+
+
+def survey(calls_at: Callable[[int], Calls], sizes: Sequence[int]) -> Iterator[Result]:
+    """Time the named calls that ``calls_at(size)`` yields, at each of some rising sizes.
+
+    A call's figure is for the largest size that has it, and its note gives the others.
+    """
+    seconds: dict[str, dict[int, float]] = {}
+    for size in sizes:
+        for name, call in calls_at(size):
+            seconds.setdefault(name, {})[size] = _brief_seconds(call)
+    for name, by_size in seconds.items():
+        size, longest = by_size.popitem()
+        others = "".join(f"; {fewer:,}: {_duration(time)}" for fewer, time in by_size.items())
+        note = f"{_duration(longest / size)} each{others}"
+        yield Result(f"{name}, {size:,}", 1e3 * longest, "ms", note=note)
+
+
+def _brief_seconds(call: Callable[[], object]) -> float:
+    """A call that takes long is timed once."""
+    first = best_seconds(call, 0, 1)[0]
+    return first if first > 0.2 else min(first, best_seconds(call, 0.01, 2)[0])
+
+
+def _duration(seconds: float) -> str:
+    unit = next((unit for unit, factor in _PER_SECOND.items() if seconds * factor >= 0.9995), "ns")
+    return f"{seconds * _PER_SECOND[unit]:.3g} {unit}"
