@@ -114,24 +114,43 @@ HWY_INLINE HalfPlane NoWorseThan(const HalfPlane& plane, const HalfPlane& earlie
           hn::IfThenElse(distinct, (earlier.bound - plane.bound) * scale, Splat(-kFar))};
 }
 
+/// In each lane, the half-plane that the velocity so far violates most.
+HWY_INLINE HalfPlane MostViolated(const Programs& programs, size_t v, size_t begin, size_t end) {
+  HalfPlane most = programs.planes[begin][v];
+  Floats violation = most.Violation(programs.velocity[v]);
+  for (size_t i = begin + 1; i < end; ++i) {
+    const HalfPlane& plane = programs.planes[i][v];
+    const Floats candidate = plane.Violation(programs.velocity[v]);
+    const FloatMask more = candidate > violation;
+    violation = hn::Max(violation, candidate);
+    most = {Select(more, plane.normal, most.normal), hn::IfThenElse(more, plane.bound, most.bound)};
+  }
+  return most;
+}
+
 /// For programs that failed: the velocities whose worst violation is least, going on from those
-/// that SolveNearest left. The first `hard` half-planes are never violated.
+/// that SolveNearest left. The first `hard` half-planes are never violated. The others are added
+/// worst first, so that most never need to be.
 HWY_INLINE void SolveLeastViolating(Programs& programs, size_t count, size_t hard) {
+  constexpr float kSameViolation = 2e-5F;  // Above rounding, or a half-plane would be added again.
   Programs deepest;
+  std::array<Group<HalfPlane>, kMaxHalfPlanes> added;
   Group<Floats> worst;
-  worst.fill(Splat(1e-6F));
+  worst.fill(Splat(0));
   for (size_t i = hard; i < count; ++i) {
-    const Group<HalfPlane>& planes = programs.planes[i];
+    Group<HalfPlane>& planes = added[i];
     const Shortlist worse(programs.vectors, [&](size_t v) HWY_ATTR {
-      return planes[v].Violation(programs.velocity[v]) > worst[v];
+      planes[v] = MostViolated(programs, v, hard, count);
+      return planes[v].Violation(programs.velocity[v]) >
+             hn::ZeroIfNegative(worst[v]) + Splat(kSameViolation);
     });
+    if (worse.begin() == worse.end()) return;
     // Go as far as possible into this half-plane, while no earlier one is violated more.
     deepest.vectors = 0;
     for (const uint32_t v : worse) {
       const size_t to = deepest.vectors++;
       for (size_t j = 0; j < hard; ++j) deepest.planes[j][to] = programs.planes[j][v];
-      for (size_t j = hard; j < i; ++j)
-        deepest.planes[j][to] = NoWorseThan(planes[v], programs.planes[j][v]);
+      for (size_t j = hard; j < i; ++j) deepest.planes[j][to] = NoWorseThan(planes[v], added[j][v]);
       deepest.max_speed[to] = programs.max_speed[v];
       deepest.velocity[to] = planes[v].normal * programs.max_speed[v];
       deepest.failed[to] = hn::Not(worse.lanes[v]);

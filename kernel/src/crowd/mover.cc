@@ -11,6 +11,7 @@ namespace agmen::crowd {
 namespace {
 
 constexpr size_t kTaskSize = 4 * kBlockSize;
+constexpr int kSpotShift = kRangeBits - kSpotRangeBits;
 
 int32_t ToLattice(double steps) {
   return static_cast<int32_t>(static_cast<int64_t>(steps + std::copysign(0.5, steps)));
@@ -40,6 +41,7 @@ void MoveUnindexed(const Tick& tick, size_t begin, size_t end, Events& events) {
 
 void Mover::Publish(const Agents& agents, Vec2 origin, double lattice_step) {
   sightings_.resize(agents.size() + kMaxLanes);
+  spots_.resize(agents.size() + kSpotPadding);
   presences_.resize(agents.size() + kMaxLanes);
   std::fill(sightings_.end() - kMaxLanes, sightings_.end(), Sighting{});
   std::fill(presences_.end() - kMaxLanes, presences_.end(), Presence{});
@@ -48,7 +50,10 @@ void Mover::Publish(const Agents& agents, Vec2 origin, double lattice_step) {
     const uint32_t* order = index_.order().data();
     for (size_t place = begin; place < end; ++place) {
       const Vec2 steps = (agents.positions[order[place]] - origin) * steps_per_unit;
-      sightings_[place] = {ToLattice(steps.x), ToLattice(steps.y), agents.velocities[order[place]]};
+      const int32_t x = ToLattice(steps.x);
+      const int32_t y = ToLattice(steps.y);
+      sightings_[place] = {x, y, agents.velocities[order[place]]};
+      spots_[place] = {static_cast<uint16_t>(x >> kSpotShift), static_cast<uint16_t>(y >> kSpotShift)};
       presences_[place] = agents.presences[order[place]];
     }
   });
@@ -60,7 +65,7 @@ void Mover::Advance(Agents& agents, Wayfinder& wayfinder, const CrowdSettings& s
   const float range = std::max(settings.model.neighbor_distance, 3 * census.largest_radius);
   const double lattice_step = std::ldexp(1.0, std::ilogb(range) + 1 - kRangeBits);
   // A little wider than the range, for rounding; shifted, so round coordinates lie on no border.
-  const double height = range * 1.0001;
+  const double height = range * 1.001;
   const Vec2 corner = census.origin - Vec2{0.3183, 0.3183} * height;
   index_.Build(agents.positions, {height, height / kCellsPerRange, corner}, agents.layers);
   Publish(agents, census.origin, lattice_step);
@@ -74,12 +79,10 @@ void Mover::Advance(Agents& agents, Wayfinder& wayfinder, const CrowdSettings& s
   const Tick tick{settings,
                   census,
                   number,
-                  range,
-                  lattice_step,
-                  index_,
+                  range, static_cast<int32_t>(std::ldexp(range / lattice_step, -kSpotShift)), lattice_step, index_,
                   wayfinder,
                   spare_,
-                  sightings_.data(),
+                  sightings_.data(), spots_.data(),
                   presences_.data(),
                   agents};
   const size_t tasks = ChunkCount(agents.size(), kTaskSize);

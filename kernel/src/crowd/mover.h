@@ -19,12 +19,23 @@ struct Sighting {
   Vec2f velocity;
 };
 
+/// The same position in coarser steps, modulo 2^16, which is enough to tell who is nearest. One
+/// instruction then gives a squared distance.
+struct Spot {
+  uint16_t x;
+  uint16_t y;
+};
+
 /// Agents that one task moves together, so that its scratch stays in the first-level cache.
 inline constexpr size_t kBlockSize = 256;
 
 inline constexpr int64_t kCellsPerRange = 8;
 /// A range is at most this many lattice steps.
 inline constexpr int kRangeBits = 22;
+/// And at most this many of a spot's steps.
+inline constexpr int kSpotRangeBits = 13;
+/// Spots are copied this many at a time, so as many can be read past the last.
+inline constexpr size_t kSpotPadding = 32;
 
 /// Something that the crowd must attend to after a tick, by rank.
 struct Events {
@@ -48,11 +59,13 @@ struct Tick {
   const Census& census;
   int64_t number;
   float range;
+  int32_t spot_range;  ///< The range in the steps of a Spot.
   double lattice_step;
   const CellIndex& index;
   Wayfinder& wayfinder;
   const Agents& before;
   const Sighting* sightings;
+  const Spot* spots;
   const Presence* presences;
   Agents& after;
 };
@@ -74,6 +87,7 @@ class Mover {
 
   CellIndex index_;
   Buffer<Sighting> sightings_;
+  Buffer<Spot> spots_;
   Buffer<Presence> presences_;
   Agents spare_;
   std::vector<Events> task_events_;

@@ -20,7 +20,12 @@ HWY_BEFORE_NAMESPACE();
 namespace agmen::crowd::HWY_NAMESPACE {
 
 inline constexpr uint32_t kMaxCandidates = 1024;
-inline constexpr size_t kSightingBatch = 4;
+inline constexpr size_t kBatch = 8;
+struct Stretch {
+  Places own;
+  std::array<Places, 3> runs;
+  bool wraps;  ///< Whether it is too long for the offsets between spots.
+};
 
 HWY_INLINE void Order(Ints& low, Ints& high) {
   const Ints least = hn::Min(low, high);
@@ -34,18 +39,20 @@ class SmallestKeys {
  public:
   HWY_INLINE explicit SmallestKeys(Ints limit) { keys.fill(limit); }
 
-  // Sorts the four, folds them onto the largest kept, and sorts the bitonic sequence that results.
-  HWY_INLINE void Merge(Ints a, Ints b, Ints c, Ints d) {
-    Order(a, b);
-    Order(c, d);
-    Order(a, c);
-    Order(b, d);
-    Order(b, c);
-    keys[kKept - 1] = hn::Min(keys[kKept - 1], a);
-    keys[kKept - 2] = hn::Min(keys[kKept - 2], b);
-    keys[kKept - 3] = hn::Min(keys[kKept - 3], c);
-    keys[kKept - 4] = hn::Min(keys[kKept - 4], d);
+  // Sorts the batch, folds it onto the largest kept, and sorts the bitonic sequence that results.
+  template <size_t... kAll>
+  HWY_INLINE void Merge(std::array<Ints, kBatch> batch, std::index_sequence<kAll...> /*all*/) {
+    const auto order = [&](auto... pairs) HWY_ATTR {
+      (Order(batch[pairs / 10], batch[pairs % 10]), ...);
+    };
+    // The smallest network for eight. Each number is a pair of wires.
+    order(2, 13, 46, 57, 4, 15, 26, 37, 1, 23, 45, 67, 24, 35, 14, 36, 12, 34, 56);
+    ((keys[kKept - 1 - kAll] = hn::Min(keys[kKept - 1 - kAll], batch[kAll])), ...);
     SortBitonic<std::bit_ceil(kKept) / 2>(std::make_index_sequence<kKept>{});
+  }
+
+  HWY_INLINE void Insert(Ints key) {
+    for (Ints& kept : keys) Order(kept, key);
   }
 
   std::array<Ints, kKept> keys;
@@ -83,36 +90,109 @@ HWY_INLINE void PrefetchNextBlock(const Tick& tick, Places own) {
   prefetch(&tick.presences[place]);
 }
 
+/// The strip after is read here for the first time in this tick.
+HWY_INLINE void PrefetchNextStrip(const Tick& tick, Places run) {
+  const size_t place = std::min<size_t>(run.end + 8 * kLanes, tick.after.size());
+  hwy::Prefetch(tick.spots + place);
+  for (size_t i = 0; i <= kLanes; i += 64 / sizeof(Sighting))
+    hwy::Prefetch(tick.sightings + place + i);
+}
+
+/// The squared distances between spots, in coarse steps. Offsets wrap round at 2^16.
+HWY_INLINE Ints SquaredDistances(Ints spots, Spot other) {
+#if HWY_TARGET == HWY_SCALAR
+  const auto spot = std::bit_cast<Spot>(hn::GetLane(spots));
+  const auto x = static_cast<int16_t>(spot.x - other.x);
+  const auto y = static_cast<int16_t>(spot.y - other.y);
+  return SplatInt(static_cast<int32_t>(int64_t{x} * x + int64_t{y} * y));
+#else
+  const hn::ScalableTag<int16_t> halves;
+  const auto offsets =
+      hn::BitCast(halves, spots) - hn::BitCast(halves, SplatInt(std::bit_cast<int32_t>(other)));
+  Ints odd = hn::Zero(kInts);
+  const Ints even = hn::ReorderWidenMulAccumulate(kInts, offsets, offsets, hn::Zero(kInts), odd);
+  return hn::RearrangeToOddPlusEven(even, odd);
+#endif
+}
+
+HWY_INLINE Ints LoadSpots(const Spot* spots) {
+  return hn::LoadU(kInts, reinterpret_cast<const int32_t*>(spots));
+}
+
+HWY_INLINE void StoreSpots(Ints values, Spot* spots) {
+  hn::StoreU(values, kInts, reinterpret_cast<int32_t*>(spots));
+}
+
+/// The three runs end to end, so that one loop, with one unpredictable exit, scans them all.
+struct Candidates {
+  
+
+  HWY_INLINE void Collect(const Spot* all, std::array<Places, 3> runs) {
+    Spot* next = spots.data();
+    for (const Places run : runs) {
+      size_t copied = 0;
+      do {
+        for (size_t i = 0; i < kSpotPadding; i += kLanes)
+          StoreSpots(LoadSpots(all + run.begin + copied + i), next + copied + i);
+        copied += kSpotPadding;
+      } while (copied < run.size());
+      next += run.size();
+    }
+    count = next - spots.data();
+    // The last batch is filled up with a spot that is out of range of the whole strip.
+    Spot nowhere = all[runs[1].begin];
+    nowhere.y += 5 << (kSpotRangeBits - 1);
+    for (size_t i = 0; i < kBatch; i += kLanes)
+      StoreSpots(SplatInt(std::bit_cast<int32_t>(nowhere)), next + i);
+  }
+
+  std::array<Spot, kMaxCandidates + kSpotPadding> spots;
+  size_t count;
+};
+
+/// What turns a squared distance with all its low bits set into the key of each candidate.
+inline constexpr auto kNumberFlips = [] {
+  std::array<int32_t, kMaxCandidates + kBatch> flips{};
+  for (size_t number = 0; number < flips.size(); ++number)
+    flips[number] = static_cast<int32_t>(~number % kMaxCandidates);
+  return flips;
+}();
+
+HWY_INLINE Ints KeyOf(Ints agents, const Candidates& candidates, size_t number) {
+  return hn::Xor(
+      hn::Or(SquaredDistances(agents, candidates.spots[number]), SplatInt(kMaxCandidates - 1)),
+      SplatInt(kNumberFlips[number]));
+}
+
 /// Fills in the neighbours of one stretch from at most kMaxCandidates, its own among them.
 template <size_t kMost>
-HWY_INLINE void KeepNearest(const Tick& tick, Places own, const std::array<Places, 3>& runs,
-                            Block& block) {
-  const Sightings agents(LoadRecords(tick.sightings + own.begin));
-  const float range = tick.range / static_cast<float>(tick.lattice_step);
+HWY_INLINE void KeepNearest(const Tick& tick, const Stretch& stretch, const Candidates& candidates, Block& block) {
+  const auto [own, runs, wraps] = stretch;
+  const Ints agents = LoadSpots(tick.spots + own.begin);
   const Ints number_bits = SplatInt(kMaxCandidates - 1);
-  const Ints out_of_range = hn::AndNot(number_bits, hn::BitCast(kInts, Splat(range * range)));
-  // Two short loops, not one long one, so that the processor overlaps their iterations. Both go in
-  // fours; keys past the end of a run are overwritten.
-  std::array<Ints, kMaxCandidates + kSightingBatch> keys;
-  size_t count = 0;
-  for (const Places run : runs) {
-    const Sighting* candidates = tick.sightings + run.begin;
-    Ints number = SplatInt(static_cast<int32_t>(count));
-    for (size_t first = 0; first < run.size(); first += kSightingBatch) {
-      for (size_t each = 0; each < kSightingBatch; ++each, number = number + SplatInt(1)) {
-        const size_t i = first + each;
-        const Vec2s offset{StepsBetween(agents.x, SplatInt(candidates[i].x)),
-                           StepsBetween(agents.y, SplatInt(candidates[i].y))};
-        keys[count + i] =
-            hn::Or(hn::AndNot(number_bits, hn::BitCast(kInts, SquaredLength(offset))), number);
+  const Ints out_of_range = hn::AndNot(number_bits, SplatInt(tick.spot_range * tick.spot_range));
+  
+  SmallestKeys<kMost + 1> nearest(out_of_range);
+  if (HWY_LIKELY(!wraps)) {
+    for (size_t first = 0; first < candidates.count; first += kBatch) {
+      std::array<Ints, kBatch> batch;
+#pragma GCC unroll 8
+      for (size_t i = 0; i < kBatch; ++i) batch[i] = KeyOf(agents, candidates, first + i);
+      nearest.Merge(batch, std::make_index_sequence<kBatch>{});
+    }
+  } else {
+    // Far candidates may pass for near ones, so the whole offset along the strip must agree.
+    const Ints xs = Sightings(LoadRecords(tick.sightings + own.begin)).x;
+    size_t number = 0;
+    for (const Places run : runs) {
+      for (uint32_t place = run.begin; place < run.end; ++place) {
+        const FloatMask near = hn::Abs(StepsBetween(xs, SplatInt(tick.sightings[place].x))) <
+                               Splat(2 << kRangeBits);
+        nearest.Insert(hn::IfThenElse(hn::RebindMask(kInts, near),
+                                      KeyOf(agents, candidates, number++), out_of_range));
       }
     }
-    count += run.size();
   }
-  std::fill_n(&keys[count], kSightingBatch - 1, out_of_range);
-  SmallestKeys<kMost + 1> nearest(out_of_range);
-  for (size_t i = 0; i < count; i += 4)
-    nearest.Merge(keys[i], keys[i + 1], keys[i + 2], keys[i + 3]);
 
   // Each agent found itself too, at distance 0, so its own key is just its number.
   const auto as_int = [](uint32_t value) HWY_ATTR { return SplatInt(static_cast<int32_t>(value)); };
@@ -121,17 +201,20 @@ HWY_INLINE void KeepNearest(const Tick& tick, Places own, const std::array<Place
   const Ints third_from = as_int(runs[0].size() + runs[1].size());
   block.any_coincide |= Any(hn::And(
       FirstLanes(own.size()), hn::RebindMask(kFloats, nearest.keys[1] < SplatInt(kMaxCandidates))));
-  const Ints own_key = places - as_int(runs[1].begin) + second_from;
+  const Ints first_offset = as_int(runs[0].begin);
+  const Ints second_offset = as_int(runs[1].begin) - second_from;
+  const Ints third_offset = as_int(runs[2].begin) - third_from;
+  const size_t lane = own.begin - block.first;
+  const Ints own_key = places - second_offset;
   for (size_t n = 0; n < kMost; ++n) {
     const Ints found =
         hn::IfThenElse(nearest.keys[n] < own_key, nearest.keys[n], nearest.keys[n + 1]);
     const Ints number = hn::And(found, number_bits);
     const Ints run_offset =
-        hn::IfThenElse(number < second_from, as_int(runs[0].begin),
-                       hn::IfThenElse(number < third_from, as_int(runs[1].begin) - second_from,
-                                      as_int(runs[2].begin) - third_from));
+        hn::IfThenElse(number < second_from, first_offset,
+                       hn::IfThenElse(number < third_from, second_offset, third_offset));
     hn::StoreU(hn::IfThenElse(found < out_of_range, number + run_offset, places), kInts,
-               &block.neighbors[n][own.begin - block.first]);
+               &block.neighbors[n][lane]);
   }
 }
 
@@ -158,7 +241,9 @@ HWY_NOINLINE void KeepNearestInPile(const Tick& tick, Places own, Block& block) 
                    std::min(middle + kEachSide, runs[i].end)};
       }
     }
-    KeepNearest<kMost>(tick, walk.own(), runs, block);
+    Candidates candidates;
+ candidates.Collect(tick.spots, runs);
+ KeepNearest<kMost>(tick, {walk.own(), runs, false}, candidates, block);
   }
 }
 
@@ -169,19 +254,32 @@ HWY_NOINLINE void FindNearest(const Tick& tick, Block& block) {
   const size_t end = block.first + block.count;
   block.any_coincide = false;
   // Walking first keeps its chain of searches from waiting behind each scan's last branch.
-  struct Stretch {
-    Places own;
-    std::array<Places, 3> runs;
-  };
   static thread_local std::array<Stretch, kBlockSize> room;
   Stretch* const stretches = room.data();
+  const int64_t* columns = tick.index.columns().data();
+  // The farthest candidate is a range and two cells past one end, and must not wrap round to within
+  // a range of the other.
+  const int64_t longest_unwrapped = (kCellsPerRange << 16) / tick.spot_range - 2 * kCellsPerRange - 3;
   size_t count = 0;
   for (StretchWalk walk(tick.index, block.first, end, limits); walk.Next();)
-    stretches[count++] = {walk.own(), walk.runs()};
-  for (const Stretch& stretch : std::span(stretches, count)) {
+    {
+    const int64_t length = columns[walk.own().end - 1] - columns[walk.own().begin];
+    stretches[count++] = {walk.own(), walk.runs(), length > longest_unwrapped};
+  }
+  // Candidates are collected a stretch early, since loading what was only just stored stalls.
+  std::array<Candidates, 2> candidates;
+  const auto collect = [&](size_t i) HWY_ATTR {
+    if (i < count && CandidateCount(stretches[i].runs) <= kMaxCandidates)
+      candidates[i % 2].Collect(tick.spots, stretches[i].runs);
+  };
+  collect(0);
+  for (size_t i = 0; i < count; ++i) {
+    const Stretch& stretch = stretches[i];
+    collect(i + 1);
     PrefetchNextBlock(tick, stretch.own);
+    PrefetchNextStrip(tick, stretch.runs[2]);
     if (HWY_LIKELY(CandidateCount(stretch.runs) <= kMaxCandidates)) {
-      KeepNearest<kMost>(tick, stretch.own, stretch.runs, block);
+      KeepNearest<kMost>(tick, stretch, candidates[i % 2], block);
     } else {
       KeepNearestInPile<kMost>(tick, stretch.own, block);
     }

@@ -47,13 +47,22 @@ class StripWindow {
   }
 
  private:
-  // A short binary search without branches, since the length of each slide is unpredictable.
+  // The length of a slide is unpredictable, so this counts lower columns instead of branching: among
+  // every fourth, and then among the three that are left.
   uint32_t Skip(uint32_t place, int64_t column) const {
-    while (place + 16 <= end_ && columns_[place + 15] < column) place += 16;
-    for (uint32_t step = 8; step > 0; step /= 2) {
-      place += step * static_cast<uint32_t>(columns_[std::min(place + step, end_) - 1] < column);
+    constexpr uint32_t kFours = 5;
+    const auto search = [&](const auto& is_lower) {
+      uint32_t fours = 0;
+      for (uint32_t four = 1; four < kFours; ++four) fours += is_lower(place + 4 * four - 1);
+      const size_t from = place + 4 * fours;
+      return static_cast<uint32_t>(from + is_lower(from) + is_lower(from + 1) + is_lower(from + 2));
+    };
+    for (; place + 4 * kFours <= end_; place += 4 * kFours) {
+      if (columns_[place + 4 * kFours - 1] >= column)
+        return search([&](size_t at) { return columns_[at] < column; });
     }
-    return std::min(place, end_);
+    const size_t last = end_ - 1;
+    return std::min(search([&](size_t at) { return columns_[std::min(at, last)] < column; }), end_);
   }
 
   const int64_t* columns_ = nullptr;
@@ -82,7 +91,7 @@ class StretchWalk {
   }
 
   /// Moves to the next stretch; false when there is none.
-  bool Next() {
+  [[gnu::always_inline]] bool Next() {
     if (own_.end >= end_) return false;
     if (own_.end == strip().end) Enter(strip_ + 1);
     const int64_t* columns = index_.columns().data();
