@@ -7,6 +7,7 @@
 #include "agmen/core/error.h"
 #include "agmen/core/interrupt.h"
 #include "agmen/core/parallel.h"
+#include "agmen/space/rings.h"
 #include "battle/numbers.h"
 
 namespace agmen::battle {
@@ -44,28 +45,14 @@ std::vector<int32_t> GoalCells(const Chart::Ways& ways, Vec2 place, double radiu
   return cells;
 }
 
-// The rings of open cells round each cell, by a sweep down the map and one back up.
+// The rings of open cells round each cell.
 std::vector<uint8_t> Clearances(const Chart::Outline& outline) {
-  const int32_t width = outline.frame.width;
-  const int32_t height = outline.frame.height;
-  std::vector<uint8_t> steps(outline.ground.size());  // To the nearest blocked cell.
-  std::ranges::transform(outline.ground, steps.begin(),
-                         [](Ground ground) { return ground < kOpenGrounds ? 254 : 0; });
-  const auto at = [&](int32_t x, int32_t y) -> int {
-    return x >= 0 && x < width && y >= 0 && y < height ? steps[y * width + x] : 0;
-  };
-  for (int sweep = 0; sweep < 2; ++sweep) {
-    for (int32_t y = 0; y < height; ++y) {
-      for (int32_t x = 0; x < width; ++x) {
-        const int before =
-            std::min({at(x - 1, y), at(x - 1, y - 1), at(x, y - 1), at(x + 1, y - 1)});
-        steps[y * width + x] = std::min(at(x, y), before + 1);
-      }
-    }
-    std::ranges::reverse(steps);
-  }
-  for (uint8_t& count : steps) count -= count > 0;
-  return steps;
+  const std::vector<uint16_t> rings = RingsToNearest(
+      outline.frame, [&](int32_t cell) { return outline.ground[cell] >= kOpenGrounds; }, true);
+  std::vector<uint8_t> clearances(rings.size());
+  std::ranges::transform(rings, clearances.begin(),
+                         [](uint16_t ring) { return std::clamp(ring - 1, 0, 255); });
+  return clearances;
 }
 
 std::vector<int32_t> BlockedBefore(const Chart::Outline& outline) {

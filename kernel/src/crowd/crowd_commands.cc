@@ -45,10 +45,13 @@ std::vector<uint32_t> RanksOf(const State& state, std::span<const AgentId> ids) 
   return ranks;
 }
 
-void RequireDistinct(const State& state, std::vector<uint32_t> ranks) {
-  if (!std::ranges::is_sorted(ranks)) std::ranges::sort(ranks);
-  const auto repeated = std::ranges::adjacent_find(ranks);
-  if (repeated != ranks.end()) Refuse("ids holds ", state.roster.IdOf(*repeated), " twice");
+void RequireDistinct(const State& state, std::span<const uint32_t> ranks) {
+  if (std::ranges::adjacent_find(ranks, std::greater_equal{}) == ranks.end()) return;
+  std::vector<bool> seen(state.roster.rank_count());
+  for (const uint32_t rank : ranks) {
+    if (seen[rank]) Refuse("ids holds ", state.roster.IdOf(rank), " twice");
+    seen[rank] = true;
+  }
 }
 
 // Calls change(i, place) for each id, once all of them are known to exist.
@@ -70,8 +73,8 @@ void Relocate(State& state, uint32_t place, int32_t location, Vec2 position) {
 std::vector<AgentId> Crowd::Add(const NewAgents& agents) {
   State& state = *state_;
   const size_t count = agents.positions.size();
-  Require(count <= crowd::kMaxAgents - state.agents.size(), "a crowd holds at most ",
-          crowd::kMaxAgents, " agents");
+  Require(count <= Crowd::kMaxAgents - state.agents.size(), "a crowd holds at most ",
+          Crowd::kMaxAgents, " agents");
   RequireEach(agents.positions, count, kCoordinates, "positions");
   RequireNoneOrEach(agents.goals, count, kCoordinates, "goal");
   RequireNoneOrEach(agents.radii, count, crowd::kRadii, "radius");
@@ -103,7 +106,13 @@ std::vector<AgentId> Crowd::Add(const NewAgents& agents) {
                            agents.max_speeds.empty() ? model.max_speed : agents.max_speeds[i]);
     ids[i] = state.roster.IdOf(ranks[i]);
   }
-  if (!agents.goals.empty()) state.wayfinder.SendAll(ranks, agents.goals, agents.arrival_radii);
+  try {
+    if (!agents.goals.empty())
+      state.wayfinder.SendAll(ranks, agents.goals, agents.arrival_radii, tick());
+  } catch (const std::exception&) {
+    Remove(ids);
+    throw;
+  }
   return ids;
 }
 
@@ -124,7 +133,7 @@ void Crowd::SetGoals(std::span<const AgentId> ids, std::span<const Vec2> goals,
     state.wayfinder.RequireWalkable(state.agents.layers[state.roster.PlaceOf(ranks[i])], goals[i],
                                     "goals", i);
   }
-  state.wayfinder.SendAll(ranks, goals, arrival_radii);
+  state.wayfinder.SendAll(ranks, goals, arrival_radii, tick());
 }
 
 void Crowd::SetPreferredVelocities(std::span<const AgentId> ids, std::span<const Vec2> velocities) {
@@ -170,7 +179,7 @@ void Crowd::SetPositions(std::span<const AgentId> ids, std::span<const Vec2> pos
   };
   for (size_t i = 0; i < ranks.size(); ++i) {
     state.wayfinder.RequireWalkable(layer_for(i), positions[i], "positions", i);
-    state.wayfinder.RequireFit(layer_for(i), Radius(ids[i]));
+    if (!locations.empty()) state.wayfinder.RequireFit(layer_for(i), Radius(ids[i]));
   }
 
   std::vector<uint32_t> resent;
@@ -182,12 +191,15 @@ void Crowd::SetPositions(std::span<const AgentId> ids, std::span<const Vec2> pos
     state.agents.positions[place] = positions[i];
     if (layer_for(i) != state.agents.layers[place])
       Relocate(state, place, layer_for(i), positions[i]);
-    if (!body.HasGoal()) continue;
+    // A straight walk over an open plane needs no new plan.
+    const int32_t layer = state.agents.layers[place];
+    const bool on_terrain = layer >= 0 && state.wayfinder.ground(layer) != nullptr;
+    if (!body.HasGoal() || (!on_terrain && body.Walking() && body.flags == 0)) continue;
     resent.push_back(ranks[i]);
     goals.push_back(state.wayfinder.journeys()[ranks[i]].goal);
     arrival_radii.push_back(body.arrival_radius);
   }
-  state.wayfinder.SendAll(resent, goals, arrival_radii);
+  state.wayfinder.SendAll(resent, goals, arrival_radii, tick());
 }
 
 void Crowd::HaltAll(std::span<const AgentId> ids) {

@@ -17,8 +17,7 @@ using crowd::State;
 template <class Read>
 auto InIdOrder(const State& state, const Read& read) {
   std::vector<decltype(read(0))> values(state.agents.size());
-  // Few and large chunks: threads that scatter into a small array fight over its cache lines.
-  ParallelFor(values.size(), size_t{1} << 18, [&](size_t begin, size_t end) {
+  ParallelFor(values.size(), crowd::kScatterTaskSize, [&](size_t begin, size_t end) {
     for (size_t place = begin; place < end; ++place)
       values[state.agents.bodies[place].rank] = read(place);
   });

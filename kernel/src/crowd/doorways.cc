@@ -139,7 +139,7 @@ void Doorways::LetIn(State& state, RunningSource& running, uint64_t key, int64_t
   const Box box = BoxRound(source.area.outline);
   RandomStream random{key};
   for (int misses = 0; misses < kMostMisses && static_cast<double>(running.added) <= due &&
-                       running.added < source.count && state.agents.size() < kMaxAgents;) {
+                       running.added < source.count && state.agents.size() < Crowd::kMaxAgents;) {
     const Vec2 spot{random.Uniform(box.low.x, box.high.x), random.Uniform(box.low.y, box.high.y)};
     if (!HasRoom(state, source, spot, first_new)) {
       ++misses;

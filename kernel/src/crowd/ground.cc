@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "agmen/space/rings.h"
+
 namespace agmen::crowd {
 namespace {
 
@@ -46,7 +48,12 @@ std::optional<Vec2> Ground::NearestWalkable(Vec2 point) const {
       nearest = center;
     }
   };
-  for (int32_t ring = 0; ring < std::max(frame.width, frame.height) && !nearest; ++ring) {
+  std::call_once(rings_found_, [&] {
+    rings_to_open_ = RingsToNearest(
+        frame, [&](int32_t each) { return terrain->cost()[each] != kBlocked; }, false);
+  });
+  for (int32_t ring = rings_to_open_[y * frame.width + x];
+       ring < std::max(frame.width, frame.height) && !nearest; ++ring) {
     for (int32_t along = -ring; along <= ring; ++along) {
       consider(x + along, y - ring);
       consider(x + along, y + ring);

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 #include <optional>
+#include <vector>
 
 #include "agmen/navigation/navigator.h"
 #include "agmen/space/terrain.h"
@@ -22,6 +24,10 @@ struct Ground {
   bool any_walkable;
   bool even_cost;  ///< Then a clear straight line is the best route.
   double walkable_area;
+
+ private:
+  mutable std::once_flag rings_found_;
+  mutable std::vector<uint16_t> rings_to_open_;
 };
 
 }  // namespace agmen::crowd

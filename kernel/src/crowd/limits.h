@@ -16,7 +16,6 @@ struct Range {
   bool Holds(Vec2 point) const { return Holds(point.x) && Holds(point.y); }
 };
 
-inline constexpr size_t kMaxAgents = 100'000'000;
 inline constexpr Range kCoordinates{-1e10, 1e10};
 inline constexpr Range kRadii{0x1p-7, 1e4};
 inline constexpr Range kLengths{0x1p-7, 1e5};

@@ -53,7 +53,8 @@ void Mover::Publish(const Agents& agents, Vec2 origin, double lattice_step) {
       const int32_t x = ToLattice(steps.x);
       const int32_t y = ToLattice(steps.y);
       sightings_[place] = {x, y, agents.velocities[order[place]]};
-      spots_[place] = {static_cast<uint16_t>(x >> kSpotShift), static_cast<uint16_t>(y >> kSpotShift)};
+      spots_[place] = {static_cast<uint16_t>(x >> kSpotShift),
+                       static_cast<uint16_t>(y >> kSpotShift)};
       presences_[place] = agents.presences[order[place]];
     }
   });
@@ -62,7 +63,12 @@ void Mover::Publish(const Agents& agents, Vec2 origin, double lattice_step) {
 void Mover::Advance(Agents& agents, Wayfinder& wayfinder, const CrowdSettings& settings,
                     const Census& census, int64_t number, Profile& profile) {
   profile.Begin("index");
-  const float range = std::max(settings.model.neighbor_distance, 3 * census.largest_radius);
+  const float largest_usual_radius =
+      std::min(kLargeInRadii * std::max(settings.model.radius, census.smallest_radius),
+               census.largest_radius);
+  // Offsets wrap round at 512 ranges, which must be beyond the largest agent's sight.
+  const float range = std::max(
+      {settings.model.neighbor_distance, 3 * largest_usual_radius, census.largest_radius / 64});
   const double lattice_step = std::ldexp(1.0, std::ilogb(range) + 1 - kRangeBits);
   // A little wider than the range, for rounding; shifted, so round coordinates lie on no border.
   const double height = range * 1.001;
@@ -79,12 +85,19 @@ void Mover::Advance(Agents& agents, Wayfinder& wayfinder, const CrowdSettings& s
   const Tick tick{settings,
                   census,
                   number,
-                  range, static_cast<int32_t>(std::ldexp(range / lattice_step, -kSpotShift)), lattice_step, index_,
+                  range,
+                  static_cast<int32_t>(std::ldexp(range / lattice_step, -kSpotShift)),
+                  lattice_step,
+                  index_,
                   wayfinder,
                   spare_,
-                  sightings_.data(), spots_.data(),
+                  sightings_.data(),
+                  spots_.data(),
                   presences_.data(),
+                  large_agents_,
                   agents};
+  large_agents_.Clear();
+  if (census.largest_radius > largest_usual_radius) large_agents_.Pair(tick, largest_usual_radius);
   const size_t tasks = ChunkCount(agents.size(), kTaskSize);
   task_events_.resize(std::max(tasks, task_events_.size()));
   ParallelFor(agents.size(), kTaskSize, [&](size_t begin, size_t end) {

@@ -7,6 +7,7 @@
 #include "agmen/crowd/settings.h"
 #include "agmen/space/cell_index.h"
 #include "crowd/agents.h"
+#include "crowd/large_agents.h"
 #include "crowd/wayfinder.h"
 
 namespace agmen::crowd {
@@ -67,6 +68,7 @@ struct Tick {
   const Sighting* sightings;
   const Spot* spots;
   const Presence* presences;
+  const LargeAgents& large_agents;
   Agents& after;
 };
 
@@ -89,6 +91,7 @@ class Mover {
   Buffer<Sighting> sightings_;
   Buffer<Spot> spots_;
   Buffer<Presence> presences_;
+  LargeAgents large_agents_;
   Agents spare_;
   std::vector<Events> task_events_;
   Events events_;

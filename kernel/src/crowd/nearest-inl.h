@@ -42,9 +42,8 @@ class SmallestKeys {
   // Sorts the batch, folds it onto the largest kept, and sorts the bitonic sequence that results.
   template <size_t... kAll>
   HWY_INLINE void Merge(std::array<Ints, kBatch> batch, std::index_sequence<kAll...> /*all*/) {
-    const auto order = [&](auto... pairs) HWY_ATTR {
-      (Order(batch[pairs / 10], batch[pairs % 10]), ...);
-    };
+    const auto order = [&](auto... pairs)
+                           HWY_ATTR { (Order(batch[pairs / 10], batch[pairs % 10]), ...); };
     // The smallest network for eight. Each number is a pair of wires.
     order(2, 13, 46, 57, 4, 15, 26, 37, 1, 23, 45, 67, 24, 35, 14, 36, 12, 34, 56);
     ((keys[kKept - 1 - kAll] = hn::Min(keys[kKept - 1 - kAll], batch[kAll])), ...);
@@ -125,8 +124,6 @@ HWY_INLINE void StoreSpots(Ints values, Spot* spots) {
 
 /// The three runs end to end, so that one loop, with one unpredictable exit, scans them all.
 struct Candidates {
-  
-
   HWY_INLINE void Collect(const Spot* all, std::array<Places, 3> runs) {
     Spot* next = spots.data();
     for (const Places run : runs) {
@@ -166,12 +163,13 @@ HWY_INLINE Ints KeyOf(Ints agents, const Candidates& candidates, size_t number) 
 
 /// Fills in the neighbours of one stretch from at most kMaxCandidates, its own among them.
 template <size_t kMost>
-HWY_INLINE void KeepNearest(const Tick& tick, const Stretch& stretch, const Candidates& candidates, Block& block) {
+HWY_INLINE void KeepNearest(const Tick& tick, const Stretch& stretch, const Candidates& candidates,
+                            Block& block) {
   const auto [own, runs, wraps] = stretch;
   const Ints agents = LoadSpots(tick.spots + own.begin);
   const Ints number_bits = SplatInt(kMaxCandidates - 1);
   const Ints out_of_range = hn::AndNot(number_bits, SplatInt(tick.spot_range * tick.spot_range));
-  
+
   SmallestKeys<kMost + 1> nearest(out_of_range);
   if (HWY_LIKELY(!wraps)) {
     for (size_t first = 0; first < candidates.count; first += kBatch) {
@@ -186,8 +184,8 @@ HWY_INLINE void KeepNearest(const Tick& tick, const Stretch& stretch, const Cand
     size_t number = 0;
     for (const Places run : runs) {
       for (uint32_t place = run.begin; place < run.end; ++place) {
-        const FloatMask near = hn::Abs(StepsBetween(xs, SplatInt(tick.sightings[place].x))) <
-                               Splat(2 << kRangeBits);
+        const FloatMask near =
+            hn::Abs(StepsBetween(xs, SplatInt(tick.sightings[place].x))) < Splat(2 << kRangeBits);
         nearest.Insert(hn::IfThenElse(hn::RebindMask(kInts, near),
                                       KeyOf(agents, candidates, number++), out_of_range));
       }
@@ -242,8 +240,8 @@ HWY_NOINLINE void KeepNearestInPile(const Tick& tick, Places own, Block& block) 
       }
     }
     Candidates candidates;
- candidates.Collect(tick.spots, runs);
- KeepNearest<kMost>(tick, {walk.own(), runs, false}, candidates, block);
+    candidates.Collect(tick.spots, runs);
+    KeepNearest<kMost>(tick, {walk.own(), runs, false}, candidates, block);
   }
 }
 
@@ -259,10 +257,10 @@ HWY_NOINLINE void FindNearest(const Tick& tick, Block& block) {
   const int64_t* columns = tick.index.columns().data();
   // The farthest candidate is a range and two cells past one end, and must not wrap round to within
   // a range of the other.
-  const int64_t longest_unwrapped = (kCellsPerRange << 16) / tick.spot_range - 2 * kCellsPerRange - 3;
+  const int64_t longest_unwrapped =
+      (kCellsPerRange << 16) / tick.spot_range - 2 * kCellsPerRange - 3;
   size_t count = 0;
-  for (StretchWalk walk(tick.index, block.first, end, limits); walk.Next();)
-    {
+  for (StretchWalk walk(tick.index, block.first, end, limits); walk.Next();) {
     const int64_t length = columns[walk.own().end - 1] - columns[walk.own().begin];
     stretches[count++] = {walk.own(), walk.runs(), length > longest_unwrapped};
   }
@@ -289,10 +287,25 @@ HWY_NOINLINE void FindNearest(const Tick& tick, Block& block) {
   }
 }
 
+HWY_NOINLINE HWY_MAYBE_UNUSED static void HeedLargeAgents(const Tick& tick, Block& block) {
+  std::array<int32_t, kMaxNeighbors> room;
+  const std::span nearest(room.data(), tick.settings.model.max_neighbors);
+  for (size_t i = 0; i < block.count; ++i) {
+    if (!tick.large_agents.Concern(block.first + i)) continue;
+    for (size_t n = 0; n < nearest.size(); ++n) nearest[n] = block.neighbors[n][i];
+    tick.large_agents.Rerank(tick, block.first + i, nearest);
+    for (size_t n = 0; n < nearest.size(); ++n) block.neighbors[n][i] = nearest[n];
+  }
+}
+
 HWY_INLINE void FindNeighbors(const Tick& tick, Block& block) {
   constexpr int kUsual = 10;
-  if (tick.settings.model.max_neighbors <= kUsual) return FindNearest<kUsual>(tick, block);
-  FindNearest<kMaxNeighbors>(tick, block);
+  if (tick.settings.model.max_neighbors <= kUsual) {
+    FindNearest<kUsual>(tick, block);
+  } else {
+    FindNearest<kMaxNeighbors>(tick, block);
+  }
+  if (!tick.large_agents.empty()) HeedLargeAgents(tick, block);
 }
 
 }  // namespace agmen::crowd::HWY_NAMESPACE

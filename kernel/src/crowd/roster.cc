@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "agmen/core/error.h"
+#include "agmen/core/parallel.h"
 
 namespace agmen::crowd {
 
@@ -53,8 +54,9 @@ uint32_t Roster::RankOf(AgentId id) const {
 void Roster::FindPlaces() const {
   const std::lock_guard lock(finding_places_);
   if (places_known_) return;
-  for (uint32_t place = 0; place < agents_.size(); ++place)
-    places_[agents_.bodies[place].rank] = place;
+  ParallelFor(agents_.size(), kScatterTaskSize, [&](size_t begin, size_t end) {
+    for (size_t place = begin; place < end; ++place) places_[agents_.bodies[place].rank] = place;
+  });
   places_known_.store(true, std::memory_order_release);
 }
 

@@ -10,6 +10,10 @@
 
 namespace agmen::crowd {
 
+/// Tasks that scatter by rank are few and large, since threads fight over a small array's cache
+/// lines.
+inline constexpr size_t kScatterTaskSize = size_t{1} << 18;
+
 /// Finds agents by id. A removed agent keeps its rank until Compact, so removing takes constant
 /// time.
 class Roster {

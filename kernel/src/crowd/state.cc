@@ -77,9 +77,10 @@ void State::Transfer(Archive& archive) {
   archive(settings, census);
   agents.ForEachColumn([&](auto& column) { archive(column); });
   if (archive.reading()) {
-    archive.Check(
-        kCoordinates.Holds(census.origin) && Range{0, kRadii.high}.Holds(census.largest_radius),
-        "the crowd's extent");
+    archive.Check(kCoordinates.Holds(census.origin) &&
+                      Range{0, kRadii.high}.Holds(census.largest_radius) &&
+                      Range{0, census.largest_radius}.Holds(census.smallest_radius),
+                  "the crowd's extent");
     agents.ForEachColumn(
         [&](auto& column) { archive.Check(column.size() == agents.size(), "a column's length"); });
     for (size_t place = 0; place < agents.size(); ++place)

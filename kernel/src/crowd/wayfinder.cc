@@ -2,35 +2,11 @@
 #include "crowd/wayfinder.h"
 
 #include <algorithm>
-#include <bit>
-#include <numeric>
-#include <tuple>
 
-#include "agmen/core/interrupt.h"
 #include "agmen/core/parallel.h"
-#include "agmen/core/random.h"
 #include "crowd/lanes.h"
 
 namespace agmen::crowd {
-namespace {
-
-constexpr size_t kMaxFieldCells = size_t{1} << 26;  // Over all fields.
-// A field costs about as much to compute as one route for each this many cells.
-constexpr size_t kCellsPerRoute = 1024;
-constexpr size_t kSmallestFieldGroup = 16;
-constexpr float kSettledCoverage = 0.4F;  // The share of the ground that a settled group covers.
-
-}  // namespace
-
-// Those in one batch with the same goal.
-struct Wayfinder::Group {
-  int32_t location;
-  Vec2 goal;
-  uint32_t size = 0;
-  float largest_radius = 0;
-  float summed_squared_radii = 0;
-  std::optional<uint16_t> field{};
-};
 
 std::optional<uint16_t> Wayfinder::FindField(int32_t location, Vec2 goal, float radius) const {
   const auto serves = [&](const SharedField& field) {
@@ -43,47 +19,9 @@ std::optional<uint16_t> Wayfinder::FindField(int32_t location, Vec2 goal, float 
   return static_cast<uint16_t>(found - fields_.begin());
 }
 
-// Gives the largest groups a field each, in the place of unused ones once the budget is spent.
-void Wayfinder::ProvideFields(std::vector<Group>& groups) {
-  const auto cells = [&](int32_t location) {
-    return ground(location)->terrain->frame().cell_count();
-  };
-  std::vector<Group*> wanting;
-  for (Group& group : groups) {
-    if (group.location < 0 || ground(group.location) == nullptr) continue;
-    group.field = FindField(group.location, group.goal, group.largest_radius);
-    const size_t worthwhile = std::max(kSmallestFieldGroup, cells(group.location) / kCellsPerRoute);
-    if (!group.field && group.size >= worthwhile) wanting.push_back(&group);
-  }
-  if (wanting.empty()) return;
-  std::ranges::stable_sort(wanting, std::greater{}, &Group::size);
-
-  std::array<bool, kMaxFields> used{};
-  for (const Body& body : agents_.bodies) used[body.field] |= body.motion == Motion::kByField;
-  for (const Group& group : groups) used[group.field.value_or(0)] |= group.field.has_value();
-  size_t held = 0;
-  for (const SharedField& field : fields_) held += cells(field.location);
-  for (Group* group : wanting) {
-    size_t slot = fields_.size();
-    size_t freed = 0;
-    if (slot == kMaxFields || held + cells(group->location) > kMaxFieldCells) {
-      slot = std::ranges::find(used, false) - used.begin();
-      if (slot >= fields_.size()) return;
-      freed = cells(fields_[slot].location);
-    }
-    if (held - freed + cells(group->location) > kMaxFieldCells) continue;
-    held += cells(group->location) - freed;
-    fields_.resize(std::max(fields_.size(), slot + 1));
-    fields_[slot] = {group->location, group->goal, group->largest_radius, nullptr};
-    used[slot] = true;
-    group->field = static_cast<uint16_t>(slot);
-  }
-}
-
 void Wayfinder::ComputeFields() {
   if (std::ranges::all_of(fields_, [](const SharedField& field) { return !!field.directions; }))
     return;
-  const ScopedInterruptCheck all_or_none(nullptr);
   ParallelTasks(fields_.size(), [&](size_t slot) {
     SharedField& field = fields_[slot];
     if (field.directions) return;
@@ -165,50 +103,6 @@ uint32_t Wayfinder::Plan(uint32_t place) {
   return plan.work;
 }
 
-void Wayfinder::SendAll(std::span<const uint32_t> ranks, std::span<const Vec2> goals,
-                        std::span<const float> arrival_radii) {
-  // An open-addressed table gathers the agents with equal goals.
-  constexpr uint32_t kEmpty = ~uint32_t{0};
-  std::vector<uint32_t> table(std::bit_ceil(2 * ranks.size()), kEmpty);
-  std::vector<Group> groups;
-  std::vector<uint32_t> group_of(ranks.size());
-  for (size_t i = 0; i < ranks.size(); ++i) {
-    const uint32_t place = roster_.PlaceOf(ranks[i]);
-    const int32_t layer = agents_.layers[place];
-    size_t slot =
-        RandomBits(layer, std::bit_cast<uint64_t>(goals[i].x), std::bit_cast<uint64_t>(goals[i].y));
-    for (;; ++slot) {
-      uint32_t& entry = table[slot & (table.size() - 1)];
-      if (entry == kEmpty) {
-        entry = static_cast<uint32_t>(groups.size());
-        groups.push_back({layer, goals[i]});
-      }
-      group_of[i] = entry;
-      if (groups[entry].goal == goals[i] && groups[entry].location == layer) break;
-    }
-    Group& group = groups[group_of[i]];
-    const float radius = agents_.presences[place].radius;
-    if (layer >= 0 && ground(layer) != nullptr) ground(layer)->navigator.Prepare(radius);
-    ++group.size;
-    group.largest_radius = std::max(group.largest_radius, radius);
-    group.summed_squared_radii += radius * radius;
-  }
-  ProvideFields(groups);
-  ComputeFields();
-
-  const ScopedInterruptCheck all_or_none(nullptr);
-  ParallelFor(ranks.size(), 256, [&](size_t begin, size_t end) {
-    for (size_t i = begin; i < end; ++i) {
-      const uint32_t place = roster_.PlaceOf(ranks[i]);
-      const Group& group = groups[group_of[i]];
-      Aim(place, goals[i],
-          arrival_radii.empty() ? agents_.presences[place].radius : arrival_radii[i]);
-      journeys_[ranks[i]].group_radius = std::sqrt(group.summed_squared_radii / kSettledCoverage);
-      if (!Join(place, group.field)) Plan(place);
-    }
-  });
-}
-
 bool Wayfinder::Send(uint32_t rank, Vec2 goal, float arrival_radius, int64_t tick) {
   const uint32_t place = roster_.PlaceOf(rank);
   const int32_t layer = agents_.layers[place];
@@ -217,11 +111,17 @@ bool Wayfinder::Send(uint32_t rank, Vec2 goal, float arrival_radius, int64_t tic
   const Ground* on = layer >= 0 ? ground(layer) : nullptr;
   if (on != nullptr && !on->navigator.Reachable(agents_.positions[place], goal, radius))
     return false;
+  const std::optional<uint16_t> field = FindField(layer, goal, radius);
+  if (field && !fields_[*field].directions) ComputeFields();  // That was interrupted.
   Aim(place, goal, arrival_radius);
-  if (Join(place, FindField(layer, goal, radius))) return true;
-  if (!agents_.bodies[place].Walking()) agents_.bodies[place].motion = Motion::kStand;
-  RequestRoute(rank, tick);
+  if (!Join(place, field)) AwaitRoute(rank, tick);
   return true;
+}
+
+void Wayfinder::AwaitRoute(uint32_t rank, int64_t tick) {
+  Body& body = agents_.bodies[roster_.PlaceOf(rank)];
+  if (!body.Walking()) body.motion = Motion::kStand;
+  RequestRoute(rank, tick);
 }
 
 void Wayfinder::RequestRoute(uint32_t rank, int64_t tick) {

@@ -52,9 +52,10 @@ class Wayfinder {
 
   std::vector<Journey>& journeys() { return journeys_; }
   const std::vector<Journey>& journeys() const { return journeys_; }
-  /// Plans for a batch at once. An agent whose goal is out of reach is marked as stranded.
+  /// Plans for a batch at once. An agent whose goal is out of reach is marked as stranded. If it is
+  /// interrupted, either nobody has a new goal or all have, and some wait in the queue for a route.
   void SendAll(std::span<const uint32_t> ranks, std::span<const Vec2> goals,
-               std::span<const float> arrival_radii);
+               std::span<const float> arrival_radii, int64_t tick);
   /// Sends one, queueing it for a route if it needs one. False if the goal is out of reach.
   bool Send(uint32_t rank, Vec2 goal, float arrival_radius, int64_t tick);
   void RequestRoute(uint32_t rank, int64_t tick);
@@ -97,12 +98,16 @@ class Wayfinder {
   bool RouteIsClear(uint32_t place) const;
 
   std::optional<uint16_t> FindField(int32_t location, Vec2 goal, float radius) const;
+  std::vector<Group> GroupByGoal(std::span<const uint32_t> ranks, std::span<const Vec2> goals,
+                                 std::span<uint32_t> group_of) const;
   void ProvideFields(std::vector<Group>& groups);
   void ComputeFields();
 
   void Aim(uint32_t place, Vec2 goal, float arrival_radius);
   bool Join(uint32_t place, std::optional<uint16_t> field);
   uint32_t Plan(uint32_t place);
+  void PlanAll(std::span<const uint32_t> ranks, std::span<uint8_t> unplanned, int64_t tick);
+  void AwaitRoute(uint32_t rank, int64_t tick);
   void HeadForCorner(Body& body, const Ground& ground, uint32_t corner);
 
   Agents& agents_;

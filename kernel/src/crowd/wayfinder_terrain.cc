@@ -20,13 +20,14 @@ void Wayfinder::SetLocations(std::vector<std::shared_ptr<SharedTerrain>> locatio
 }
 
 void Wayfinder::Rebuild(std::span<const int32_t> locations) {
-  const ScopedInterruptCheck all_or_none(nullptr);
+  // They are put in place afterwards, so that an interruption changes nothing.
+  std::vector<std::unique_ptr<const Ground>> built(locations.size());
   ParallelTasks(locations.size(), [&](size_t i) {
-    if (const auto& terrain = locations_[locations[i]]) {
-      grounds_[locations[i]] =
-          std::make_unique<const Ground>(terrain->current(), settings_.model.radius);
-    }
+    PollInterrupt();
+    if (const auto& terrain = locations_[locations[i]])
+      built[i] = std::make_unique<const Ground>(terrain->current(), settings_.model.radius);
   });
+  for (size_t i = 0; i < locations.size(); ++i) grounds_[locations[i]] = std::move(built[i]);
   walkable_area_ = 0;
   for (const auto& each : grounds_) walkable_area_ += each ? each->walkable_area : 0;
 }
@@ -105,6 +106,7 @@ void Wayfinder::SyncTerrain(int64_t tick, std::vector<uint32_t>& stranded) {
   }
   if (edited.empty()) return;
   Rebuild(edited);
+  const ScopedInterruptCheck all_or_none(nullptr);
   for (const int32_t location : edited) edit_pending_[location] = 0;
   const auto was_edited = [&](int32_t layer) { return std::ranges::binary_search(edited, layer); };
   for (SharedField& field : fields_) {

@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <numbers>
 #include <numeric>
+#include <stdexcept>
+#include <thread>
 
+#include "agmen/core/interrupt.h"
 #include "agmen/core/math.h"
 #include "agmen/space/free_points.h"
 #include "agmen/steering/blend.h"
@@ -157,6 +160,70 @@ TEST(Crowd, PedestriansNeverOverlap) {
       ASSERT_GT(nearest, 2 * crowd.default_radius() - 1e-4);
     }
   });
+}
+
+TEST(Crowd, SmallAgentsKeepOutOfALargeOne) {
+  for (const AvoidanceModel& model : kModels) {
+    test::ExpectSameEverywhere([&] {
+      const Terrain floor({30, 12, 1, {-15, 6}}, std::vector<float>(360, 1));
+      std::vector<Vec2> starts = FreePoints(floor, 400, 0.25, 1);
+      std::vector<Vec2> goals = starts;
+      for (Vec2& goal : goals) goal.y -= 30;
+      Crowd crowd({nullptr}, {.model = model, .dt = 0.1});
+      crowd.Add({starts, goals});
+      const AgentId large = crowd.Add(
+          {std::vector<Vec2>{{0, 0}}, std::vector<Vec2>{{0, 30}}, std::vector<float>{5}})[0];
+      double least_gap = 1;
+      for (int tick = 0; tick < 50; ++tick) {
+        crowd.Step();
+        for (AgentId id = 0; id < large; ++id) {
+          least_gap = std::min(
+              least_gap, Distance(crowd.Position(id), crowd.Position(large)) - 5 - model.radius);
+        }
+      }
+      // They do meet, and ORCA yields a little in a crush.
+      EXPECT_LT(least_gap, 0.2);
+      EXPECT_GT(least_gap, model.kind == Avoidance::kOrca ? -0.1 : -1e-4);
+      return crowd.StateHash();
+    });
+  }
+}
+
+// Nearness is judged modulo 32 m, in stretches of one strip.
+TEST(Crowd, AgentsFarApartOnALineIgnoreEachOther) {
+  test::ForEachTarget([] {
+    std::vector<Vec2> starts;
+    for (int i = 0; i < 12; ++i) starts.push_back({32.0 * i, 0});
+    starts.push_back({0.6, 0});
+    Crowd crowd({nullptr},
+                {.model = {.kind = Avoidance::kOrca, .radius = 0.25, .max_neighbors = 1}});
+    const std::vector<AgentId> ids = crowd.Add({starts});
+    crowd.SetPreferredVelocities(ids, std::vector<Vec2>(ids.size(), {1, 0}));
+    crowd.Step();
+    EXPECT_LT(crowd.Velocity(0).x, 0.1F);
+    for (AgentId id = 1; id < 12; ++id) EXPECT_EQ(crowd.Velocity(id).x, 1);
+  });
+}
+
+TEST(Crowd, AnInterruptedOrderLeavesTheRestInTheQueue) {
+  Crowd crowd({std::make_shared<SharedTerrain>(Pillars({}))}, {});
+  const std::vector<Vec2> starts = FreePoints(Pillars({}), 200, 0.3, 1);
+  const std::vector<Vec2> goals = FreePoints(Pillars({}), 200, 0.3, 2);
+  const std::vector<AgentId> ids = crowd.Add({starts});
+  const auto interrupt = [](const auto& call) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(60));  // Until the next poll is due.
+    const ScopedThreads one(1);
+    const ScopedInterruptCheck check([] { throw std::runtime_error("interrupted"); });
+    EXPECT_THROW(call(), std::runtime_error);
+  };
+  interrupt([&] { crowd.Add({starts, goals}); });
+  EXPECT_EQ(crowd.Ids(), ids);
+  interrupt([&] { crowd.SetGoals(ids, goals, {}); });
+  EXPECT_EQ(crowd.Goals(), goals);
+  const auto waits = [&](AgentId id) { return crowd.WaitingForRoute(id); };
+  EXPECT_TRUE(std::ranges::any_of(ids, waits));
+  crowd.Step(5);
+  EXPECT_TRUE(std::ranges::none_of(ids, waits));
 }
 
 TEST(Crowd, RoutesWaitForTheBudgetOldestFirst) {

@@ -70,6 +70,7 @@ class Crowd final : public Simulation {
  public:
   /// The location of an inactive agent, which neither moves nor is in anyone's way.
   static constexpr int32_t kNowhere = -1;
+  static constexpr size_t kMaxAgents = 100'000'000;
 
   /// One separate plane per terrain; a null one is open and unbounded.
   Crowd(std::vector<std::shared_ptr<SharedTerrain>> locations, const CrowdSettings& settings);
