@@ -4,7 +4,7 @@ project(agmen VERSION 0.1.0 LANGUAGES CXX)
 option(AGMEN_PYTHON "Build the Python extension" OFF)
 option(AGMEN_TESTS "Build the C++ tests" OFF)
 option(AGMEN_BENCHMARKS "Build the Google Benchmark suite" OFF)
-option(AGMEN_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+option(AGMEN_SANITIZE "Build with Clang's AddressSanitizer and UBSan; the tests then include the fuzzers" OFF)
 set(AGMEN_SIMD_TARGETS "HWY_AVX3|HWY_AVX2|HWY_NEON|HWY_EMU128|HWY_SCALAR"
     CACHE STRING "Highway targets to compile and choose between at run time")
 
@@ -20,8 +20,12 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 include(cmake/Dependencies.cmake)
 
 if(AGMEN_SANITIZE)
-  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1")
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  # Highway forces inlining if __OPTIMIZE__ is defined, and one instrumented file then takes minutes.
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1 -U__OPTIMIZE__")
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  # The counters guide the fuzzers, which share this build with the tests.
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
+    -fsanitize-coverage=inline-8bit-counters,pc-table)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
@@ -51,6 +55,12 @@ target_compile_options(agmen_internal INTERFACE -Wall -Wextra -Wno-psabi
 target_link_libraries(agmen PUBLIC Eigen3::Eigen
   PRIVATE hwy::hwy TBB::tbb $<BUILD_INTERFACE:agmen_internal>)
 
+if(AGMEN_SANITIZE)
+  # Only here, since clang-tidy reads the other builds' commands and cannot use their compiled headers.
+  target_precompile_headers(agmen PRIVATE <algorithm> <array> <cmath> <functional> <memory> <mutex>
+    <numeric> <optional> <span> <string> <vector>)
+endif()
+
 if(NOT SKBUILD AND NOT AGMEN_FETCHED)
   include(cmake/Install.cmake)
 endif()
@@ -60,6 +70,10 @@ endif()
 if(AGMEN_TESTS)
   enable_testing()
   add_subdirectory(tests/kernel)
+  add_subdirectory(tests/scenes)
+  if(AGMEN_SANITIZE)
+    add_subdirectory(tests/fuzz)
+  endif()
 endif()
 if(AGMEN_BENCHMARKS)
   add_subdirectory(bench)

@@ -2,6 +2,7 @@
 
 PYTHON ?= python3
 BUILD ?= build/dev
+SANITIZED ?= build/sanitize
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 
@@ -9,7 +10,13 @@ CMAKE_OPTIONS = -G Ninja -DAGMEN_PYTHON=ON -DAGMEN_TESTS=ON -DAGMEN_BENCHMARKS=O
 	-DPython_EXECUTABLE=$(BIN)/python
 CXX_FILES = $(shell find kernel python/bindings tests bench -name '*.cc' -o -name '*.h')
 
-.PHONY: demo test lint format bench sanitize wheel module packages clean
+FUZZ_SECONDS ?= 600
+TEST_DATA = $(or $(AGMEN_TEST_DATA),../shared/data)
+CORPUS = build/$@/corpus
+FUZZ_OPTIONS = -max_total_time=$(FUZZ_SECONDS) -timeout=20 -artifact_prefix=build/$@/
+
+.PHONY: demo test lint format bench sanitize sanitized same-hashes fuzz fuzz-mission fuzz-map \
+	fuzz-snapshot wheel module packages clang sb3 clean
 
 demo: module
 	agmen demo
@@ -27,6 +34,7 @@ lint: module .venv/test.stamp .venv/lint.stamp
 	ruff check
 	ruff format --check
 	mypy
+	scripts/check_stubs.py
 	clang-format --dry-run --Werror $(CXX_FILES) examples/cpp/*.cc
 	scripts/check_layers.py
 	printf '%s\n' $(filter %.cc,$(CXX_FILES)) | xargs -n 4 -P "$$(nproc)" clang-tidy --quiet -p $(BUILD)
@@ -41,11 +49,37 @@ bench: module
 	cmake --build $(BUILD) --target benchmarks
 
 # The C++ tests again, built by Clang with AddressSanitizer and UBSan.
-sanitize: .venv/base.stamp
-	scripts/install_packages.sh clang libclang-rt-dev
-	cmake -S . -B build/sanitize -G Ninja -DCMAKE_CXX_COMPILER=clang++ -DAGMEN_TESTS=ON -DAGMEN_SANITIZE=ON
-	cmake --build build/sanitize
-	ctest --test-dir build/sanitize --output-on-failure --parallel 2
+sanitize: sanitized
+	ctest --test-dir $(SANITIZED) --output-on-failure --parallel 2
+
+sanitized: .venv/base.stamp clang
+	cmake -S . -B $(SANITIZED) -G Ninja -DCMAKE_CXX_COMPILER=clang++ -DAGMEN_TESTS=ON -DAGMEN_SANITIZE=ON \
+		'-DAGMEN_SIMD_TARGETS=HWY_AVX2|HWY_NEON|HWY_EMU128|HWY_SCALAR'
+	cmake --build $(SANITIZED)
+
+# The default compiler's optimised build and Clang's must give the same bits.
+same-hashes: $(BUILD)/build.ninja sanitized
+	cmake --build $(BUILD) --target state_hashes
+	$(BUILD)/tests/scenes/state_hashes >$(BUILD)/hashes.txt
+	$(SANITIZED)/tests/scenes/state_hashes >$(SANITIZED)/hashes.txt
+	diff $(BUILD)/hashes.txt $(SANITIZED)/hashes.txt
+
+fuzz: fuzz-mission fuzz-map fuzz-snapshot
+
+fuzz-mission: sanitized
+	mkdir -p $(CORPUS)
+	cp data/*.mis $(CORPUS)
+	$(SANITIZED)/tests/fuzz/mission_fuzzer $(FUZZ_OPTIONS) -max_len=8192 $(CORPUS) $(wildcard $(TEST_DATA)/il2)
+
+fuzz-map: module .venv/fuzz.stamp
+	mkdir -p $(CORPUS)
+	python tests/fuzz/write_map_seeds.py $(CORPUS)
+	python tests/fuzz/map_fuzzer.py $(FUZZ_OPTIONS) -max_len=4096 $(CORPUS) $(wildcard $(TEST_DATA)/movingai)
+
+fuzz-snapshot: sanitized
+	mkdir -p $(CORPUS)
+	$(SANITIZED)/tests/scenes/state_hashes $(CORPUS)
+	$(SANITIZED)/tests/fuzz/snapshot_fuzzer $(FUZZ_OPTIONS) $(CORPUS)
 
 wheel: .venv/wheel.stamp
 	rm -rf dist build/wheel
@@ -64,15 +98,21 @@ packages:
 		$$($(PYTHON) -c 'import ensurepip, os, sysconfig; os.stat(sysconfig.get_path("include") + "/Python.h")' \
 			2>/dev/null || echo python3-venv python3-dev)
 
+clang:
+	@scripts/install_packages.sh clang libclang-rt-dev
+
+# With Stable-Baselines3 installed, `make test` also tests its adapter and runs the PPO notebook.
+sb3: .venv/sb3.stamp
+
 # The package is installed in place, without its extension: CMake builds that into python/agmen.
 .venv/base.stamp: pyproject.toml | packages
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet 'pip>=25.1'
-	$(BIN)/pip install --quiet --group build --editable . --config-settings wheel.cmake=false
+	$(BIN)/pip install --quiet --no-compile --group build --editable . --config-settings wheel.cmake=false
 	touch $@
 
 .venv/%.stamp: .venv/base.stamp
-	$(BIN)/pip install --quiet --group $*
+	$(BIN)/pip install --quiet --no-compile --group $*
 	touch $@
 
 clean:

@@ -1,0 +1,5 @@
+foreach(reader mission snapshot)
+  add_executable(${reader}_fuzzer ${reader}_fuzzer.cc)
+  target_link_options(${reader}_fuzzer PRIVATE -fsanitize=fuzzer)
+  target_link_libraries(${reader}_fuzzer PRIVATE agmen agmen_internal)
+endforeach()
