@@ -13,7 +13,7 @@ __version__ = "0.1.0"
 # Everything else is imported on first use, so that no plotting or tuning library loads before then.
 _HOMES = {
     "Battle": "_battle",
-    "Params": "_battle",
+    "Params": "_params",
     "Scenario": "_scenario",
     "Crowd": "_crowd",
     "Terrain": "_terrain",
@@ -26,7 +26,7 @@ _HOMES = {
     "Neighbors": "_neighbors",
     "play": "_play",
     "record": "_video",
-    "replay": "_video",
+    "replay": "_replay",
     "tune": "_tune",
     "write_video": "_video",
 }
@@ -71,16 +71,18 @@ if TYPE_CHECKING:
     from agmen import studies as studies
     from agmen import tuning as tuning
     from agmen._balance import balance
-    from agmen._battle import Battle, Params
+    from agmen._battle import Battle
     from agmen._cluster import Clusters, cluster, find_clusters
     from agmen._crowd import Crowd
     from agmen._influence import influence
     from agmen._neighbors import Neighbors
+    from agmen._params import Params
     from agmen._play import play
+    from agmen._replay import replay
     from agmen._scenario import Scenario
     from agmen._terrain import Terrain
     from agmen._tune import tune
-    from agmen._video import record, replay, write_video
+    from agmen._video import record, write_video
     from agmen.autopilot import World
 else:
 

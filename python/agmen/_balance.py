@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agmen._balance_report import Balance, Niche
-from agmen._checks import whole_number
+from agmen._checks import whole_number, wrapped_seed
 from agmen._params import Params
 from agmen._play import Score, play
 from agmen._scenario import UNIT_TYPES, ArmyLike, ScenarioLike, as_scenario
+from agmen._statistics import Estimate
 from agmen._styles import PoolLike, composition, named_pool
-from agmen.tuning._estimate import Estimate
 
 Play = Callable[..., list[Score]]
 Matrix = NDArray[np.float64]
@@ -150,7 +150,7 @@ def _sensitivity(run: Play, matches: int, seed: int) -> dict[str, Estimate]:
     least, most = np.array(list(Params.bounds.values())).T
     nudge = np.where([name.startswith("stance_") for name in base], 1, _NUDGE) * (most - least)
     low, high = (np.clip(base.to_vector() + step, least, most) for step in (-nudge, nudge))
-    raised = np.random.default_rng(seed).random((matches // 2, len(base))) < 0.5
+    raised = np.random.default_rng(wrapped_seed(seed)).random((matches // 2, len(base))) < 0.5
     points = []
     for first in range(0, len(raised), _TRIALS_PER_SEED):
         vectors = np.where(raised[first : first + _TRIALS_PER_SEED], high, low)

@@ -1,6 +1,5 @@
 """What ``agmen.balance`` gives back, as tables and plots."""
 
-import csv
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agmen._charts import ACCENT, MUTED, WARNING, Chart, new_figure, plain_text
-from agmen._files import StrPath, csv_text, replacing
+from agmen._files import StrPath, as_path, write_csv
 from agmen._scenario import UNIT_TYPES
-from agmen.tuning._estimate import Estimate
+from agmen._statistics import Estimate
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -93,17 +92,10 @@ class Balance(Chart):
 
     def save(self, folder: StrPath) -> None:
         """Write each table as a CSV file, and the plot as ``balance.png``, into a folder."""
-        Path(folder).mkdir(parents=True, exist_ok=True)
+        as_path(folder).mkdir(parents=True, exist_ok=True)
         for title, table in self.tables().items():
-            rows = [
-                [csv_text(cell) if isinstance(cell, str) else f"{cell:.2f}" for cell in row]
-                for row in table
-            ]
-            with (
-                replacing(Path(folder) / f"{title}.csv") as draft,
-                draft.open("w", encoding="utf-8", newline="") as file,
-            ):
-                csv.writer(file).writerows(rows)
+            rows = ([c if isinstance(c, str) else round(float(c), 2) for c in row] for row in table)
+            write_csv(Path(folder) / f"{title}.csv", rows)
         self.save_plot(Path(folder) / "balance.png")
 
     def plot(self) -> "Figure":

@@ -1,5 +1,6 @@
 """One match, to step and to look at."""
 
+import copy
 from collections.abc import Sequence
 from typing import Any, Literal, Self
 
@@ -7,17 +8,15 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from agmen import _core
-from agmen._checks import choice, whole_number
+from agmen._checks import choice, whole_number, wrapped_seed
 from agmen._params import Params, ParamsLike, native_params
 from agmen._scenario import ArmyLike, Scenario, ScenarioLike, native_model
 from agmen._simulation import Simulation
 
-__all__ = ["Battle", "Params"]
-
 _LAYERS = {"presence": 0, "threat": 1, "ranged_threat": 2}
 
 
-class Battle(_core.Battle, Simulation):
+class Battle(Simulation, _core.Battle):
     """A match between two armies, each run by the AI that its ``Params`` describe.
 
     ``army`` is the cap on each team's units, or a pair of caps; by default the scenario's, 20. The
@@ -37,7 +36,26 @@ class Battle(_core.Battle, Simulation):
         if len(params) != 2:
             raise ValueError(f"params must be one Params or one for each team, got {len(params)}")
         vectors = [native_params(each, "params") for each in params]
-        super().__init__(*native_model(scenario, army, dt), vectors, native_seed(seed))
+        super().__init__(*native_model(scenario, army, dt), vectors, wrapped_seed(seed))
+
+    @classmethod
+    def from_match(
+        cls,
+        player: ParamsLike,
+        opponent: ParamsLike | None = None,
+        match: int = 0,
+        seed: int = 0,
+        army: ArmyLike = None,
+        swap_sides: bool = True,
+        *,
+        scenario: ScenarioLike = None,
+        dt: float = 0.1,
+    ) -> Self:
+        """The start of one match of ``play`` with the same arguments, to step through and watch."""
+        match = whole_number(match, "match", 0)
+        params = [player, Params() if opponent is None else opponent]
+        luck = _core.match_seed(wrapped_seed(seed), match, bool(swap_sides))
+        return cls(army, params[::-1] if swap_sides and match % 2 else params, dt, luck, scenario)
 
     @property
     def scenario(self) -> Scenario:
@@ -48,7 +66,7 @@ class Battle(_core.Battle, Simulation):
     def params(self) -> tuple[Params, Params]:
         """Each team's AI."""
         first, second = self._params()
-        return Params.from_vector(first), Params.from_vector(second)
+        return Params._of(first), Params._of(second)
 
     def set_params(self, team: int, params: ParamsLike) -> None:
         """Change a team's AI from the next tick on."""
@@ -62,6 +80,10 @@ class Battle(_core.Battle, Simulation):
         ``types`` and ``hp`` are one value or one each; an ``hp`` of 0 means full health.
         """
         self._set_units(_team(team), positions, types, hp)
+
+    def reseed(self, seed: int) -> None:
+        """Change the luck from here on, so that copies explore different futures."""
+        self._reseed(wrapped_seed(seed))
 
     def run(self) -> int | None:
         """Play to the end, and return the winning team, or None for a draw."""
@@ -88,6 +110,7 @@ class Battle(_core.Battle, Simulation):
     def render(
         self,
         size: int = 900,
+        *,
         influence: bool = True,
         clusters: bool = True,
         view: tuple[float, float, float, float] | None = None,
@@ -106,21 +129,21 @@ class Battle(_core.Battle, Simulation):
         _core.Battle.__init__(battle, native)
         return battle
 
-    def __copy__(self) -> Self:
-        return self._copy_of(self)
-
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        return self._copy_of(self)
+        # Copies share the prepared map, which a snapshot would have to prepare again.
+        twin = memo[id(self)] = self._copy_of(self)
+        vars(twin).update(copy.deepcopy(self._attributes(), memo))
+        return twin
+
+    def __copy__(self) -> Self:
+        twin = self._copy_of(self)
+        vars(twin).update(self._attributes())
+        return twin
 
     def __repr__(self) -> str:
         first, second = np.bincount(self.teams, minlength=2)
         result = "drawn" if self.winner is None else f"won by team {self.winner}"
         return f"<Battle: {first} v {second} at {self.time:.1f} s{f', {result}' * self.done}>"
-
-
-def native_seed(seed: object) -> int:
-    """``seed`` as the 64 bits that native code takes."""
-    return whole_number(seed, "seed", 0, 2**64 - 1)
 
 
 def _team(team: object) -> int:

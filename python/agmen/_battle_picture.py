@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from agmen._render import BLUE, GREEN, INK, RED, WATER, WHITE, Bounds, Canvas
+from agmen._bounds import Bounds
+from agmen._render import BLUE, GREEN, INK, RED, WATER, WHITE, Canvas
 from agmen._scenario import UNIT_TYPES, Scenario
 
 if TYPE_CHECKING:

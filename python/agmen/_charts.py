@@ -1,10 +1,9 @@
 """What results that draw themselves share."""
 
 import io
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from agmen._files import StrPath, replacing, require_folders
+from agmen._files import CHART_SUFFIXES, StrPath, replacing, require_writable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -17,13 +16,6 @@ MUTED = "#8c929c"
 def plain_text(text: str) -> str:
     """Keep Matplotlib from reading a user's name as mathematics."""
     return text.replace("$", r"\$")
-
-
-def check_chart_path(path: StrPath) -> None:
-    """Refuse a path that ``save_plot`` could not write, before the work that it would show."""
-    if Path(path).suffix.lower() not in (".png", ".svg", ".pdf"):
-        raise ValueError(f"a plot's file must end in .png, .svg or .pdf, got {path}")
-    require_folders(path)
 
 
 def new_figure(width: float, height: float) -> "Figure":
@@ -42,7 +34,7 @@ class Chart:
 
     def save_plot(self, path: StrPath) -> None:
         """Write the plot, as a .png, .svg or .pdf file."""
-        check_chart_path(path)
+        require_writable(path, CHART_SUFFIXES)
         with replacing(path) as draft:
             self.plot().savefig(draft)
 

@@ -1,6 +1,5 @@
 """Agents that walk to their goals, avoiding each other and the walls."""
 
-import difflib
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,8 +7,17 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from agmen import _core
-from agmen._checks import choice, wrapped_seed
-from agmen._render import Bounds, Canvas, bounds_of, category_colors
+from agmen._bounds import Bounds, bounds_of
+from agmen._checks import (
+    apply_settings,
+    choice,
+    instance,
+    number,
+    numbers,
+    setting_names,
+    whole_number,
+    wrapped_seed,
+)
 from agmen._simulation import Simulation
 from agmen._terrain import Terrain
 
@@ -18,13 +26,11 @@ _PRESETS = {
     "conservative": _core.AvoidanceModel.conservative,
     "orca": _core.AvoidanceModel.orca,
 }
-_SETTINGS = tuple(
-    name for name, member in vars(_core.AvoidanceModel).items() if isinstance(member, property)
-)
+_SETTINGS = setting_names(_core.AvoidanceModel)
 _DEPARTURE = np.dtype([("id", np.int64), ("exit", np.int64), ("time", np.float64)])
 
 
-class Crowd(_core.Crowd, Simulation):
+class Crowd(Simulation, _core.Crowd):
     """Discs that walk to their goals on a terrain or an open plane, in metres and seconds.
 
     ``avoidance`` is ``"pedestrian"`` (fitted to measurements), ``"conservative"`` (the same, slower
@@ -46,7 +52,9 @@ class Crowd(_core.Crowd, Simulation):
         terrains = list(terrain) if isinstance(terrain, Sequence) else [terrain]
         if not terrains or not all(each is None or isinstance(each, Terrain) for each in terrains):
             raise ValueError("terrain must be an agmen.Terrain, a list of them or None")
-        super().__init__(terrains, _model(avoidance, settings), dt, wrapped_seed(seed), slow_radius)
+        model = avoidance_model(avoidance, settings)
+        dt, slow_radius = number(dt, "dt"), number(slow_radius, "slow_radius")
+        super().__init__(terrains, model, dt, wrapped_seed(seed), slow_radius)
 
     @property
     def settings(self) -> dict[str, float]:
@@ -64,13 +72,20 @@ class Crowd(_core.Crowd, Simulation):
         """The terrain of the first location."""
         return self.terrains[0]
 
+    def steer(self, ids: ArrayLike, blend: _core.Blend) -> None:
+        """Make these agents a group that follows a blend from ``agmen.steering``.
+
+        Avoidance and walls still apply. An agent leaves the group when given anything else to do.
+        """
+        self._steer(ids, instance(blend, _core.Blend, "blend"))
+
     def add_exit(self, area: Any, location: int = 0) -> int:
         """Remove every agent that ends a tick in ``area``, and return the exit's number.
 
         An area is ``(min x, min y, max x, max y)``, an (n, 2) outline, or a polygon as WKT or from
         Shapely. Agents go there only if their goals lead there.
         """
-        return self._add_exit(_outline(area), location)
+        return self._add_exit(_outline(area), self._location(location))
 
     def add_source(
         self,
@@ -89,12 +104,12 @@ class Crowd(_core.Crowd, Simulation):
         """
         self._add_source(
             _outline(area),
-            location,
+            self._location(location),
             goal,
-            rate,
-            2**63 - 1 if count is None else count,
-            self._model.radius if radius is None else radius,
-            self._model.max_speed if max_speed is None else max_speed,
+            number(rate, "rate"),
+            2**63 - 1 if count is None else whole_number(count, "count"),
+            self._model.radius if radius is None else number(radius, "radius"),
+            self._model.max_speed if max_speed is None else number(max_speed, "max_speed"),
         )
 
     @property
@@ -107,58 +122,42 @@ class Crowd(_core.Crowd, Simulation):
         """(min x, min y, max x, max y) of the first terrain, or round the agents and goals."""
         return self._bounds(0)
 
+    def _location(self, location: object) -> int:
+        return whole_number(location, "location", 0, len(self._terrains) - 1)
+
     def _bounds(self, location: int) -> Bounds:
         if terrain := self.terrains[location]:
             return terrain.bounds
         here = self.locations == location
-        points = np.vstack([self.positions[here], self.goals[here]])
-        return bounds_of(points[~np.isnan(points[:, 0])])
+        return bounds_of(
+            np.vstack([self.positions.compress(here, 0), self.goals.compress(here, 0)])
+        )
 
     def render(
         self,
         size: int = 900,
         *,
         groups: ArrayLike | None = None,
-        bounds: Bounds | None = None,
+        view: Bounds | None = None,
         location: int = 0,
     ) -> NDArray[np.uint8]:
         """An RGB picture of one location, ``size`` pixels along its longer side.
 
         ``groups`` holds an integer per agent to colour it by. By default the colour tells the
         quarter of the compass that an agent walks towards, and those who stand are grey.
+        ``view`` is the (min x, min y, max x, max y) to show, in metres.
         """
-        if not 0 <= location < len(self._terrains):
-            raise ValueError(f"location must be below {len(self._terrains)}, got {location}")
-        if groups is None:
-            quarter = np.round(self.headings / (np.pi / 2)).astype(int) % 4
-            groups = np.where(self.velocities.any(axis=1), np.array([0, 2, 1, 3])[quarter], -1)
-        elif np.shape(groups) != (len(self),):
-            raise ValueError(f"groups must have shape ({len(self)},), got {np.shape(groups)}")
-        canvas = Canvas(bounds or self._bounds(location), size)
-        if terrain := self.terrains[location]:
-            canvas.terrain(terrain)
-        here = self.locations == location
-        canvas.discs(self.positions[here], self.radii[here], category_colors(groups)[here])
-        canvas.caption(f"{here.sum():,} agents, {self.time:.1f} s")
-        canvas.scale_bar()
-        return canvas.pixels
+        from agmen._crowd_picture import draw_crowd
+
+        return draw_crowd(self, size, groups, view, self._location(location))
 
     def __repr__(self) -> str:
         return f"<Crowd of {len(self):,} at {self.time:.2f} s>"
 
 
-def _model(avoidance: str, settings: dict[str, float]) -> _core.AvoidanceModel:
-    model = choice(_PRESETS, avoidance, "avoidance")()
-    for name, value in settings.items():
-        if name not in _SETTINGS:
-            close = difflib.get_close_matches(name, _SETTINGS, n=1, cutoff=0)
-            raise ValueError(f"unknown setting {name!r}; did you mean {close[0]!r}?")
-        try:
-            setattr(model, name, value)
-        except TypeError:
-            kind = "a whole number" if name == "max_neighbors" else "a number"
-            raise ValueError(f"{name} must be {kind}, got {value!r}") from None
-    return model
+def avoidance_model(avoidance: str, settings: dict[str, float]) -> _core.AvoidanceModel:
+    """The preset of that name, with some of its values changed."""
+    return apply_settings(choice(_PRESETS, avoidance, "avoidance")(), settings, _SETTINGS)
 
 
 def _outline(area: Any) -> ArrayLike:
@@ -171,7 +170,8 @@ def _outline(area: Any) -> ArrayLike:
         if len(polygons) != 1 or polygons[0].interiors:
             raise ValueError("area must be one polygon without holes")
         return np.array(polygons[0].exterior.coords)[:, :2]
-    if np.shape(area) == (4,):
-        left, bottom, right, top = area
+    corners = numbers(area, "area")
+    if corners.shape == (4,):
+        left, bottom, right, top = corners
         return np.array([(left, bottom), (right, bottom), (right, top), (left, top)])
-    return np.asarray(area)
+    return corners

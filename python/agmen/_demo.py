@@ -79,7 +79,7 @@ def _time_ticks(simulation: Simulation, ticks: int) -> None:
     times = []
     for _ in range(ticks):
         began = perf_counter()
-        simulation.step()  # type: ignore[misc]
+        simulation.step()
         times.append(1e3 * (perf_counter() - began))
     phases = simulation.profile().ms_per_tick
     width, longest = max(map(len, phases)), max(phases.values())

@@ -12,6 +12,8 @@ def run_jobs(jobs: Iterable[Callable[[], T]], executor: Executor | None) -> Iter
     if executor is None:
         yield from (job() for job in jobs)
         return
+    if not hasattr(executor, "submit"):
+        raise ValueError(f"executor must be a concurrent.futures.Executor, got {executor!r:.60}")
     futures: list[Future[T]] = []
     try:
         futures.extend(executor.submit(job) for job in jobs)

@@ -1,28 +1,76 @@
 """Reading and writing users' files."""
 
+import csv
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 StrPath = str | os.PathLike[str]
 
+MAX_TEXT_BYTES = 1 << 30
+PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp")
+VIDEO_SUFFIXES = (".gif", ".mp4")
+CHART_SUFFIXES = (".png", ".svg", ".pdf")
 
-def require_folders(*paths: StrPath | None) -> None:
-    """Refuse outputs that cannot be written, before the work that would fill them."""
-    for path in paths:
-        if path is not None and not Path(path).resolve().parent.is_dir():
-            raise FileNotFoundError(f"cannot write {path}: its folder does not exist")
-        if path is not None and Path(path).is_dir():
-            raise IsADirectoryError(f"cannot write {path}: it is a folder")
+
+def as_path(path: object) -> Path:
+    """``path`` as a Path, or a ValueError if it is no file's name."""
+    if not isinstance(path, str | os.PathLike):
+        raise ValueError(f"path must be the name of a file, got {path!r:.60}")
+    return Path(path)
+
+
+def read_text(path: StrPath) -> str:
+    """Read a UTF-8 file, refusing one over the size limit."""
+    if as_path(path).stat().st_size > MAX_TEXT_BYTES:
+        raise ValueError(f"the file is over the limit of {MAX_TEXT_BYTES} bytes")
+    try:
+        return Path(path).read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise ValueError("the file is not UTF-8 text; save it as UTF-8") from None
+
+
+def find_file(folder: StrPath | None, name: str) -> Path | None:
+    """The file of that name at any depth under ``folder``, if there is one."""
+    return None if folder is None else min(Path(folder).rglob(name), default=None)
+
+
+def require_writable(path: StrPath, suffixes: Sequence[str] = ()) -> None:
+    """Refuse an output that cannot be written, before the work that would fill it."""
+    target = as_path(path)
+    if suffixes and target.suffix.lower() not in suffixes:
+        raise ValueError(f"{path} must end in {', '.join(suffixes[:-1])} or {suffixes[-1]}")
+    if target.is_dir():
+        raise IsADirectoryError(f"cannot write {path}: it is a folder")
+    if target.exists() and not target.is_file():
+        return
+    if not target.resolve().parent.is_dir():
+        raise FileNotFoundError(f"cannot write {path}: its folder does not exist")
+    if not os.access(target.resolve().parent, os.W_OK):
+        raise PermissionError(f"cannot write {path}: its folder is read-only")
+
+
+def require_outputs(
+    *outputs: tuple[Path | None, Sequence[str]], inputs: Iterable[Path | None] = ()
+) -> None:
+    """Check that each (path, suffixes) is writable, and replaces no other and no input."""
+    taken = {path.resolve() for path in inputs if path}
+    for path, suffixes in outputs:
+        if path is None:
+            continue
+        if path.resolve() in taken:
+            raise ValueError(f"writing {path} would overwrite an input or another output")
+        require_writable(path, suffixes)
+        taken.add(path.resolve())
 
 
 @contextmanager
 def replacing(path: StrPath) -> Iterator[Path]:
     """Yield a temporary path that takes the place of ``path`` once the block succeeds."""
-    require_folders(path)
+    require_writable(path)
     if Path(path).exists() and not Path(path).is_file():
         yield Path(path)  # A pipe or a device, such as /dev/null, must stay what it is.
         return
@@ -58,6 +106,15 @@ def naming(path: StrPath) -> Iterator[None]:
         raise ValueError(f"{path}: {error}") from None
 
 
-def csv_text(text: str) -> str:
-    """Keep a user's text from being run as a formula when a spreadsheet opens the CSV."""
-    return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t", "\r")) else text
+def write_csv(path: StrPath, rows: Iterable[Iterable[object]]) -> None:
+    """Write a table whose text no spreadsheet will run as a formula."""
+    with (
+        replacing(path) as draft,
+        draft.open("w", encoding="utf-8", errors="surrogateescape", newline="") as file,
+    ):
+        csv.writer(file).writerows(map(_defused, row) for row in rows)
+
+
+def _defused(cell: object) -> object:
+    is_formula = isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r"))
+    return f"'{cell}" if is_formula else cell

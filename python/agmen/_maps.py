@@ -10,9 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agmen._core import MAX_GRID_CELLS
-from agmen._files import StrPath, naming
+from agmen._files import StrPath, as_path, naming, read_text
 
-MAX_FILE_BYTES = 1 << 30
 MOVING_AI_COSTS = dict.fromkeys(".GS", 1.0) | dict.fromkeys("TW@O", math.inf)
 
 
@@ -23,7 +22,7 @@ def read_codes(path: StrPath) -> NDArray[Any]:
     """
     readers = {".map": _read_moving_ai, ".csv": _read_csv, ".png": _read_png}
     with naming(path):
-        reader = readers.get(Path(path).suffix.lower())
+        reader = readers.get(as_path(path).suffix.lower())
         if reader is None:
             raise ValueError("a map's name must end in .map, .csv, .png or, for polygons, .wkt")
         return reader(Path(path))
@@ -41,17 +40,6 @@ def read_costs(path: StrPath, costs: Mapping[Any, float] | None = None) -> NDArr
             return _translate(codes, {_color_code(color): cost for color, cost in costs.items()})
         luma = 299 * (codes >> 16) + 587 * (codes >> 8 & 255) + 114 * (codes & 255)
         return np.where(luma >= 128_000, np.float32(1), np.float32(np.inf))
-
-
-def read_text(path: Path) -> str:
-    """Read a UTF-8 map file, refusing one over the size limit."""
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise ValueError(f"the file is over the limit of {MAX_FILE_BYTES} bytes")
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise ValueError("the file is not UTF-8 text; save it as UTF-8") from None
-    return text
 
 
 def _require_size(height: int, width: int) -> None:
@@ -147,9 +135,9 @@ def _read_png(path: Path) -> NDArray[Any]:
 
 
 def _color_code(color: str | tuple[int, int, int]) -> int:
-    from PIL import ImageColor
+    from agmen._pictures import rgb_of
 
-    red, green, blue = ImageColor.getrgb(color)[:3] if isinstance(color, str) else color
+    red, green, blue = rgb_of(color)
     return red << 16 | green << 8 | blue
 
 

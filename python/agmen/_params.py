@@ -2,9 +2,7 @@
 
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
-from difflib import get_close_matches
-from numbers import Real
-from pathlib import Path
+from os import PathLike
 from types import MappingProxyType
 from typing import ClassVar, Self
 
@@ -12,8 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from agmen import _core
-from agmen._files import StrPath, naming, write_atomically
-from agmen._maps import read_text
+from agmen._checks import look_up, number
+from agmen._files import StrPath, naming, read_text, write_atomically
 
 _TABLE = _core.battle_param_table()
 _DEFAULTS = {name: default for name, default, _, _ in _TABLE}
@@ -23,7 +21,7 @@ class Params(Mapping[str, float]):
     """One team's AI: ``Params(weight_atk_base=2, ideal_scout=6)``. Other values are the defaults.
 
     It is immutable. Read a value as ``params.sight`` or ``params["sight"]``. Values describe an
-    army of 20, in cells and seconds, and fit any size; docs/battle.md explains each.
+    army of 20, in cells and seconds, and fit any size; docs/battle-rules.md explains each.
     """
 
     names: ClassVar[tuple[str, ...]] = tuple(_DEFAULTS)
@@ -37,20 +35,21 @@ class Params(Mapping[str, float]):
 
     def __init__(self, /, **values: float) -> None:
         self.check_names(values)
-        for name, value in values.items():
-            if not isinstance(value, Real) or abs(value) > 1e300:
-                raise ValueError(f"{name} must be a finite number, got {value!r:.40}")
-        self._values = _DEFAULTS | {name: float(value) for name, value in values.items()}
+        self._values = _DEFAULTS | {name: number(value, name) for name, value in values.items()}
         _core.check_battle_params(list(self._values.values()))
 
     @classmethod
     def check_names(cls, names: Iterable[str]) -> None:
         """Raise ValueError, with a suggestion, for a name that is not a parameter's."""
         for name in names:
-            if name not in _DEFAULTS:
-                close = get_close_matches(str(name).lower(), cls.names, n=1)
-                advice = f"did you mean {close[0]!r}?" if close else "Params.names lists them"
-                raise ValueError(f"unknown parameter {name!r:.60}; {advice}")
+            look_up(_DEFAULTS, name, "parameter")
+
+    @classmethod
+    def _of(cls, vector: list[float]) -> Self:
+        """From native code, which has checked it."""
+        params = cls.__new__(cls)
+        params._values = dict(zip(cls.names, vector, strict=True))
+        return params
 
     def replace(self, /, **values: float) -> Self:
         """A copy with these values changed."""
@@ -93,7 +92,7 @@ class Params(Mapping[str, float]):
     def load(cls, path: StrPath) -> Self:
         """Read a TOML file of ``name = value`` lines. Names that it leaves out take defaults."""
         with naming(path):
-            return cls(**tomllib.loads(read_text(Path(path))))
+            return cls(**tomllib.loads(read_text(path)))
 
     def __getattr__(self, name: str) -> float:
         if name not in _DEFAULTS:
@@ -124,7 +123,7 @@ ParamsLike = Params | StrPath
 
 def native_params(params: object, name: str) -> list[float]:
     """The vector of a ``Params``, or of the file that one was saved to."""
-    if isinstance(params, str | Path):
+    if isinstance(params, str | PathLike):
         params = Params.load(params)
     if not isinstance(params, Params):
         raise ValueError(f"{name} must be a Params or the path of one, got {params!r:.60}")

@@ -7,9 +7,7 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from agmen import _core
-from agmen._battle import Battle, native_seed
-from agmen._checks import whole_number
+from agmen._checks import whole_number, wrapped_seed
 from agmen._params import Params, ParamsLike, native_params
 from agmen._play_pieces import play_in_pieces
 from agmen._scenario import ArmyLike, ScenarioLike, native_model
@@ -122,7 +120,7 @@ def play(
         whole_number(matches, "matches"),
         whole_number(first_match, "first_match"),
     )
-    seed = native_seed(seed)
+    seed = wrapped_seed(seed)
 
     columns = play_in_pieces(
         model, pairings, matches, first_match, seed, bool(swap_sides), executor, progress
@@ -130,25 +128,6 @@ def play(
     scores = [Score(**{k: v[i] for k, v in columns.items()}) for i in range(len(pairings))]
     several = isinstance(player, list | tuple) or isinstance(opponent, list | tuple)
     return scores if several else scores[0]
-
-
-def replay(
-    player: ParamsLike,
-    opponent: ParamsLike | None = None,
-    match: int = 0,
-    seed: int = 0,
-    army: ArmyLike = None,
-    swap_sides: bool = True,
-    *,
-    scenario: ScenarioLike = None,
-    dt: float = 0.1,
-) -> Battle:
-    """The start of one match of ``play`` with the same arguments, to step through and watch."""
-    if whole_number(match, "match") < 0:
-        raise ValueError(f"match must not be negative, got {match}")
-    params = [player, Params() if opponent is None else opponent]
-    luck = _core.match_seed(native_seed(seed), match, bool(swap_sides))
-    return Battle(army, params[::-1] if swap_sides and match % 2 else params, dt, luck, scenario)
 
 
 def _pairings(player: object, opponent: object) -> list[tuple[list[float], list[float]]]:

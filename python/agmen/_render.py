@@ -22,14 +22,14 @@ from numpy.typing import ArrayLike, NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 from agmen import _core
+from agmen._bounds import Bounds, as_bounds
 from agmen._checks import whole_number
 
 if TYPE_CHECKING:
     from agmen._terrain import Terrain
 
-Bounds = tuple[float, float, float, float]
-"""(min x, min y, max x, max y)"""
 Color = tuple[int, int, int]
+_Pen = ImageDraw.ImageDraw
 
 PAPER = (247, 245, 239)
 INK = (38, 42, 51)
@@ -59,15 +59,6 @@ def category_colors(categories: ArrayLike) -> NDArray[np.uint8]:
     return colors.take(np.where(numbers < 0, len(PALETTE), numbers % len(PALETTE)), axis=0)
 
 
-def bounds_of(points: ArrayLike, margin: float = 1.0) -> Bounds:
-    """A box round some points, with ``margin`` world units and a little more to spare."""
-    x, y = _pairs(points).T
-    if len(x) == 0:
-        return -margin, -margin, margin, margin
-    pad = margin + 0.03 * max(np.ptp(x), np.ptp(y))
-    return x.min() - pad, y.min() - pad, x.max() + pad, y.max() + pad
-
-
 def _pairs(points: ArrayLike) -> NDArray[np.float64]:
     return np.asarray(points, np.float64).reshape(-1, 2)
 
@@ -90,11 +81,8 @@ class Canvas:
     def __init__(
         self, bounds: Bounds, size: int = 900, y_up: bool = False, background: Color = PAPER
     ) -> None:
-        left, low, right, high = (float(edge) for edge in bounds)
-        if not (0 < right - left < math.inf and 0 < high - low < math.inf):
-            raise ValueError(f"bounds must be (min x, min y, max x, max y), got {bounds}")
-        if not 16 <= whole_number(size, "size") <= MAX_SIZE:
-            raise ValueError(f"size must be from 16 to {MAX_SIZE} pixels, got {size}")
+        left, low, right, high = as_bounds(bounds, "view")
+        size = whole_number(size, "size", 16, MAX_SIZE)
         self.scale = size / max(right - left, high - low)
         """Pixels per world unit."""
         self.width = max(round((right - left) * self.scale), 16)
@@ -213,7 +201,7 @@ class Canvas:
         taken: list[tuple[float, float, float, float]] = []
         style: dict[str, Any] = {"font": _font(size), "anchor": "md", "stroke_width": 2}
         colors = np.broadcast_to(color, (len(texts), 3))
-        with self._pen() as pen:
+        with self._pen(0, 0, self.width, self.height) as pen:
             for (x, y), text, fill in zip(self.to_pixels(points), texts, colors, strict=True):
                 if not (0 <= x <= self.width and 0 <= y <= self.height):
                     continue
@@ -234,14 +222,14 @@ class Canvas:
         left = self.width - _INSET - width
         with self._panel(left, _INSET, width, 18 * len(entries) + 10) as pen:
             for row, (name, color) in enumerate(entries.items()):
-                y = _INSET + 14 + 18 * row
-                pen.rounded_rectangle((left + 9, y - 5, left + 19, y + 5), 2, _rgb(color))
-                pen.text((left + 26, y), name, INK, _font(13), "lm")
+                y = 14 + 18 * row
+                pen.rounded_rectangle((9, y - 5, 19, y + 5), 2, _rgb(color))
+                pen.text((26, y), name, INK, _font(13), "lm")
 
     def caption(self, text: str) -> None:
         """One line, such as the time, at the top left."""
         with self._panel(_INSET, _INSET, _font(14).getlength(text) + 18, 26) as pen:
-            pen.text((_INSET + 9, _INSET + 13), " ".join(text.splitlines()), INK, _font(14), "lm")
+            pen.text((9, 13), " ".join(text.splitlines()), INK, _font(14), "lm")
 
     def scale_bar(self) -> None:
         """A round length in metres, at the bottom left."""
@@ -249,11 +237,11 @@ class Canvas:
         power = 10.0 ** math.floor(math.log10(most))
         metres = max((step * power for step in (2, 5) if step * power <= most), default=power)
         text = f"{metres / 1000:g} km" if metres >= 1000 else f"{metres:g} m"
-        start, y = _INSET + 8, self.height - _INSET - 11
-        end = start + metres * self.scale
-        with self._panel(_INSET, y - 11, end + _font(12).getlength(text) + 4, 22) as pen:
-            pen.line([(start, y - 3), (start, y + 2), (end, y + 2), (end, y - 3)], INK)
-            pen.text((end + 6, y), text, INK, _font(12), "lm")
+        end = 8 + metres * self.scale
+        width = end + _font(12).getlength(text) + 14
+        with self._panel(_INSET, self.height - _INSET - 22, width, 22) as pen:
+            pen.line([(8, 8), (8, 13), (end, 13), (end, 8)], INK)
+            pen.text((end + 6, 11), text, INK, _font(12), "lm")
 
     def _radii(self, radius: ArrayLike, min_radius: float) -> Any:
         return np.maximum(np.asarray(radius, np.float32) * self.scale, min_radius)
@@ -299,20 +287,27 @@ class Canvas:
         return resized, (int(first[0]), int(first[1]))
 
     def _tint(self, color: ArrayLike, mask: Image.Image, corner: tuple[int, int]) -> None:
-        picture = Image.fromarray(self.pixels)
-        picture.paste(_rgb(color), corner, mask)
-        self.pixels[:] = np.asarray(picture)
+        if box := mask.getbbox():
+            left, top = corner[0] + box[0], corner[1] + box[1]
+            patch = self.pixels[top : corner[1] + box[3], left : corner[0] + box[2]]
+            picture = Image.fromarray(patch)
+            picture.paste(_rgb(color), (0, 0), mask.crop(box))
+            patch[:] = np.asarray(picture)
 
     @contextmanager
-    def _pen(self, rows: slice = slice(None)) -> Iterator[ImageDraw.ImageDraw]:
-        picture = Image.fromarray(self.pixels[rows])
+    def _pen(self, left: float, top: float, right: float, bottom: float) -> Iterator[_Pen]:
+        """Draws within a box of pixels, whose corner is its origin. Only that much is copied."""
+        x, y = math.floor(left), math.floor(top)
+        patch = self.pixels[max(y, 0) : max(int(bottom) + 2, 0), max(x, 0) : max(int(right) + 2, 0)]
+        picture = Image.new("RGB", (int(right) + 2 - x, int(bottom) + 2 - y))
+        inset = max(-x, 0), max(-y, 0)
+        if patch.size:
+            picture.paste(Image.fromarray(patch), inset)
         yield ImageDraw.Draw(picture, "RGBA")
-        self.pixels[rows] = np.asarray(picture)
+        patch[:] = np.asarray(picture)[inset[1] :, inset[0] :][: patch.shape[0], : patch.shape[1]]
 
     @contextmanager
-    def _panel(
-        self, left: float, top: float, width: float, height: float
-    ) -> Iterator[ImageDraw.ImageDraw]:
-        with self._pen(slice(0, max(math.ceil(top + height) + 1, 1))) as pen:
-            pen.rounded_rectangle((left, top, left + width, top + height), 5, (*WHITE, 220))
+    def _panel(self, left: float, top: float, width: float, height: float) -> Iterator[_Pen]:
+        with self._pen(left, top, left + width, top + height) as pen:
+            pen.rounded_rectangle((0, 0, width, height), 5, (*WHITE, 220))
             yield pen

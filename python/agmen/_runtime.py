@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from agmen import _core
-from agmen._checks import whole_number
-from agmen._files import StrPath, write_atomically
+from agmen._checks import instance, whole_number
+from agmen._files import StrPath, require_writable, write_atomically
 
 
 @contextmanager
@@ -23,7 +23,7 @@ def threads(count: int) -> Iterator[None]:
 def simd(target: str) -> Iterator[None]:
     """Use one of ``simd_targets()`` in the whole process inside the block."""
     previous = _core.simd_target()
-    _core.set_simd_target(target)
+    _core.set_simd_target(instance(target, str, "target"))
     try:
         yield
     finally:
@@ -33,6 +33,7 @@ def simd(target: str) -> Iterator[None]:
 @contextmanager
 def trace(path: StrPath) -> Iterator[None]:
     """Record the phases of every simulation per thread, as JSON that Perfetto opens."""
+    require_writable(path)
     _core.start_trace()
     try:
         yield

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from agmen import _core
-from agmen._checks import whole_number
-from agmen._files import StrPath, naming, write_atomically
+from agmen._checks import number, whole_number
+from agmen._files import StrPath, naming, require_writable, write_atomically
 
 UNIT_TYPES: tuple[str, ...] = tuple(_core.UNIT_TYPES)
 STRATEGIES: tuple[str, ...] = tuple(_core.STRATEGIES)
@@ -58,6 +58,7 @@ class Scenario:
         """Write a TOML file with every key, and the map and the halves as CSV files beside it."""
         from agmen._scenario_file import toml_lines
 
+        require_writable(path)
         settings = self.to_dict()
         grids = {}
         for key in ("map", "halves"):
@@ -155,9 +156,7 @@ def native_model(
             raise ValueError(
                 f"army must be one or two sizes from 1 to {_core.MAX_ARMY}, got {army}"
             )
-    if not isinstance(dt, int | float | np.number):
-        raise ValueError(f"dt must be a number of seconds, got {dt!r:.60}")
-    return as_scenario(scenario)._battlefield, caps, float(dt)
+    return as_scenario(scenario)._battlefield, caps, number(dt, "dt")
 
 
 @cache

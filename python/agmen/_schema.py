@@ -2,14 +2,12 @@
 
 import tomllib
 import typing
-from difflib import get_close_matches
-from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from agmen._files import StrPath, naming
-from agmen._maps import read_text
+from agmen._checks import suggestion
+from agmen._files import StrPath, naming, read_text
 
 
 class Table(BaseModel):
@@ -24,7 +22,7 @@ T = TypeVar("T", bound=Table)
 def read_toml(path: StrPath, model: type[T]) -> T:
     """Read a file as ``model``, or raise ValueError naming the file and the line or key."""
     with naming(path):
-        return checked(tomllib.loads(read_text(Path(path))), model)
+        return checked(tomllib.loads(read_text(path)), model)
 
 
 def checked(values: object, model: type[T]) -> T:
@@ -46,10 +44,7 @@ def _describe(problem: Any, model: type[Table]) -> str:
         keys.append(f"[{key + 1}]" if isinstance(key, int) else f".{key}")
     where = "".join(keys).lstrip(".")
     if problem["type"] == "extra_forbidden":
-        known = list(getattr(table, "model_fields", ()))
-        close = get_close_matches(str(key), known, n=1)
-        advice = f"did you mean {close[0]!r}?" if close else f"the keys are {', '.join(known)}"
-        return f"unknown key {where}; {advice}"
+        return f"unknown key {where}{suggestion(key, getattr(table, 'model_fields', ()))}"
     if problem["type"] == "missing":
         return f"{where} is missing{'' if isinstance(problem['loc'][-1], str) else ' a value'}"
     return f"{where}: {problem['msg']}, got {problem['input']!r:.60}"

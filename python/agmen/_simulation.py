@@ -1,15 +1,21 @@
 """What every simulation offers in Python, on top of its native class."""
 
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from importlib import import_module
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from agmen import _core
-from agmen._files import StrPath, naming, write_atomically
+from agmen._checks import whole_number
+from agmen._files import StrPath, as_path, naming, write_atomically
+
+if TYPE_CHECKING:
+    _Native = _core.Simulation  # Each simulation also derives from its own native class.
+else:
+    _Native = object
 
 _SIGNATURE = b"\x89agmen\r\n"
 _CLASSES = {
@@ -55,13 +61,15 @@ class Profile(Mapping[str, float]):
         return "\n".join([f"ms per tick over {self.ticks} ticks", *lines])
 
 
-class Simulation:
-    """Saving, profiling and display for ``Crowd``, ``Battle``, ``World`` and ``Sortie``."""
+class Simulation(_Native):
+    """What ``Crowd``, ``Battle``, ``World`` and ``Sortie`` share.
 
-    if TYPE_CHECKING:
-        # These come from the native class that each simulation also derives from.
-        step = _core.Simulation.step
-        _profile_totals = _core.Simulation._profile_totals
+    A pickle or a copy has the whole state and your own attributes; ``save`` keeps the state alone.
+    """
+
+    def step(self, ticks: int = 1) -> None:
+        """Advance by this many ticks. Ctrl-C stops it between two ticks."""
+        self._step(whole_number(ticks, "ticks", 0))
 
     def render(self) -> NDArray[np.uint8]:
         """A picture of the present state, as an (height, width, 3) RGB array."""
@@ -69,11 +77,33 @@ class Simulation:
 
     def profile(self, reset: bool = False) -> Profile:
         """Time per phase since the start, or since the last call with ``reset=True``."""
-        return Profile(*self._profile_totals(reset))  # type: ignore[misc]
+        return Profile(*self._profile_totals(bool(reset)))
 
     def save(self, path: StrPath) -> None:
         """Write the whole state for ``agmen.load``. A failed write leaves the old file whole."""
-        write_atomically(path, self.__getstate__())  # type: ignore[arg-type]
+        write_atomically(path, self._snapshot())
+
+    def _snapshot(self) -> bytes:
+        return cast(bytes, super().__getstate__())
+
+    def _restore(self, snapshot: bytes) -> None:
+        super().__setstate__(snapshot)  # type: ignore[misc]
+
+    def _attributes(self) -> dict[str, Any]:
+        """What users have set on this object. Caches are worked out again."""
+        return {
+            name: value
+            for name, value in vars(self).items()
+            if not isinstance(getattr(type(self), name, None), cached_property)
+        }
+
+    def __getstate__(self) -> Any:
+        return self._snapshot(), self._attributes()
+
+    def __setstate__(self, state: Any) -> None:
+        snapshot, attributes = state
+        self._restore(snapshot)
+        vars(self).update(attributes)
 
     def _repr_png_(self) -> bytes:
         from agmen._pictures import png_bytes
@@ -83,7 +113,7 @@ class Simulation:
 
 def load(path: StrPath) -> Any:
     """Read back a simulation that ``save`` wrote. No code from the file is ever run."""
-    with Path(path).open("rb") as file, naming(path):
+    with as_path(path).open("rb") as file, naming(path):
         # Any other file is refused unread, however large it is.
         data = file.read() if file.peek().startswith(_SIGNATURE) else b""
         kind = _core.snapshot_kind(data)
@@ -92,5 +122,5 @@ def load(path: StrPath) -> Any:
         module, name = _CLASSES[kind]
         simulation_type = getattr(import_module(module), name)
         simulation = simulation_type.__new__(simulation_type)
-        simulation.__setstate__(data)
+        simulation._restore(data)
     return simulation

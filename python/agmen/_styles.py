@@ -1,10 +1,10 @@
 """Named ways to play, and pools of opponents."""
 
 from collections.abc import Mapping, Sequence
-from difflib import get_close_matches
 from pathlib import Path
 from types import MappingProxyType
 
+from agmen._checks import suggestion
 from agmen._params import Params, ParamsLike
 from agmen._scenario import STRATEGIES, UNIT_TYPES
 
@@ -47,9 +47,8 @@ def one_player(player: object, argument: str) -> Params:
     if isinstance(player, str) and player in STYLES:
         return STYLES[player]
     if not Path(player).exists():
-        close = get_close_matches(str(player), STYLES, n=1)
-        advice = f"did you mean {close[0]!r}?" if close else f"the styles are {', '.join(STYLES)}"
-        raise ValueError(f"{argument} {str(player)!r} is neither a style nor a file; {advice}")
+        advice = suggestion(player, STYLES)
+        raise ValueError(f"{argument} {str(player)!r} is neither a style nor a file{advice}")
     return Params.load(player)
 
 

@@ -3,19 +3,18 @@
 from collections.abc import Callable, Mapping
 from concurrent.futures import Executor
 from functools import partial
-from pathlib import Path
 from typing import Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from agmen._checks import whole_number
-from agmen._files import StrPath
+from agmen._files import StrPath, as_path
 from agmen._params import ParamsLike
 from agmen._progress import progress_bar
 from agmen._scenario import ArmyLike, ScenarioLike
+from agmen._statistics import Estimate
 from agmen._styles import STYLES, PoolLike
-from agmen.tuning._estimate import Estimate
 from agmen.tuning._match_result import TunedParams
 from agmen.tuning._matches import MatchObjective, Parameters
 from agmen.tuning._objective import FunctionObjective
@@ -111,7 +110,7 @@ def _run(
     progress: bool,
 ) -> None:
     if checkpoint is not None:
-        if Path(checkpoint).exists():
+        if as_path(checkpoint).exists():
             search.restore(checkpoint)
         else:
             search.save(checkpoint)  # A path that cannot be written fails before any work.

@@ -1,14 +1,9 @@
-"""Moving pictures of a simulation: GIF and MP4 files, and a player for notebooks."""
+"""Moving pictures of a simulation: GIF and MP4 files."""
 
-import base64
-import io
-import json
 import math
 import subprocess
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
-from html import escape
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -17,15 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import GifImagePlugin, Image, ImageChops, ImageOps
 
-from agmen._checks import choice
-from agmen._files import StrPath, replacing, write_atomically
+from agmen._checks import number, positive
+from agmen._files import VIDEO_SUFFIXES, StrPath, replacing, require_writable
 from agmen._progress import progress_bar
 
 Frame = NDArray[np.uint8]
 Render = Callable[[Any], Frame]
 
 MAX_FPS = 50
-MAX_REPLAY_FRAMES = 2000
 
 
 def write_video(path: StrPath, frames: Iterable[Frame], fps: float = 20) -> None:
@@ -33,11 +27,13 @@ def write_video(path: StrPath, frames: Iterable[Frame], fps: float = 20) -> None
 
     One frame is in memory at a time. A frame of another size is fitted into the first one's.
     """
-    writers = {".gif": _write_gif, ".mp4": _write_mp4}
-    write = choice(writers, Path(path).suffix.lower(), "a video's suffix")
-    _check_fps(fps)
+    require_writable(path, VIDEO_SUFFIXES)
+    write = _write_gif if Path(path).suffix.lower() == ".gif" else _write_mp4
+    fps = checked_fps(fps)
+    if not isinstance(frames, Iterable):
+        raise ValueError(f"frames must be an iterable of RGB arrays, got {frames!r:.60}")
     with replacing(path) as draft:
-        write(draft, _same_size(frames), fps)
+        write(draft, same_size(frames), fps)
 
 
 def record(
@@ -54,85 +50,33 @@ def record(
     The film plays ``speed`` times faster than real time, at up to ``fps`` frames a second.
     ``render(simulation)`` replaces ``simulation.render()``.
     """
-    _check_fps(fps)
-    _check_positive(seconds=seconds, speed=speed)
-    ticks = math.ceil(speed / fps / simulation.dt - 1e-9) or 1
-    frames = _frames(simulation, seconds, ticks, render, progress)
-    write_video(path, frames, min(speed / (ticks * simulation.dt), fps))
+    ticks, fps = film_pace(tick_seconds(simulation), positive(speed, "speed"), checked_fps(fps))
+    frames = film_frames(simulation, positive(seconds, "seconds"), ticks, render, progress)
+    write_video(path, frames, fps)
 
 
-@dataclass(frozen=True)
-class Replay:
-    """Frames that a notebook shows as a player with a scrubber."""
-
-    images: list[bytes] = field(repr=False)
-    """WebP files."""
-    times: list[float] = field(repr=False)
-    """The simulated seconds at each."""
-    fps: float
-
-    def save(self, path: StrPath) -> None:
-        """Write a ``.gif``, an ``.mp4``, or the player as an ``.html`` page that stands alone."""
-        if Path(path).suffix.lower() == ".html":
-            write_atomically(path, self._page().encode())
-        else:
-            pictures = (Image.open(io.BytesIO(image)).convert("RGB") for image in self.images)
-            write_video(path, map(np.asarray, pictures), self.fps)
-
-    def _page(self) -> str:
-        images = [base64.b64encode(image).decode() for image in self.images]
-        film = json.dumps({"images": images, "times": self.times, "fps": self.fps})
-        return _PLAYER.replace("FILM", film)
-
-    def _repr_html_(self) -> str:
-        # A frame of its own lets the script run in any notebook, and keeps players apart.
-        width, height = Image.open(io.BytesIO(self.images[0])).size
-        style = f"border:0;width:100%;max-width:{width}px;aspect-ratio:{width}/{height + 40}"
-        page = escape(self._page())
-        return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'
+def checked_fps(fps: object) -> float:
+    """Frames a second that every format can hold."""
+    return number(fps, "fps", 0.01, MAX_FPS)
 
 
-def replay(
-    simulation: Any,
-    seconds: float,
-    frames: int = 100,
-    fps: float = 15,
-    render: Render | None = None,
-    progress: bool = True,
-) -> Replay:
-    """Run ``simulation`` for ``seconds`` of its time, or until done, and return a player.
-
-    It keeps the start and up to ``frames`` more pictures. ``render(simulation)`` replaces
-    ``simulation.render()``.
-    """
-    _check_fps(fps)
-    _check_positive(seconds=seconds)
-    if not 1 <= frames <= MAX_REPLAY_FRAMES:
-        raise ValueError(f"frames must be from 1 to {MAX_REPLAY_FRAMES}, got {frames}")
-    ticks = math.ceil(seconds / frames / simulation.dt - 1e-9) or 1
-    images, times = [], []
-    for picture in _same_size(_frames(simulation, seconds, ticks, render, progress)):
-        file = io.BytesIO()
-        picture.save(file, "WEBP", quality=75, method=0)
-        images.append(file.getvalue())
-        times.append(simulation.time)
-    return Replay(images, times, fps)
+def tick_seconds(simulation: Any) -> float:
+    """The ``dt`` of anything that can be filmed."""
+    if not hasattr(simulation, "dt") or not hasattr(simulation, "step"):
+        raise ValueError(f"simulation must have a dt and a step, got {simulation!r:.60}")
+    return float(simulation.dt)
 
 
-def _check_positive(**values: float) -> None:
-    for name, value in values.items():
-        if not 0 < value < math.inf:
-            raise ValueError(f"{name} must be positive and finite, got {value}")
+def film_pace(dt: float, speed: float, most_fps: float) -> tuple[int, float]:
+    """Whole ticks per frame, and the frames a second at which those play at ``speed``."""
+    ticks = math.ceil(speed / most_fps / dt - 1e-9) or 1
+    return ticks, min(speed / (ticks * dt), most_fps)
 
 
-def _check_fps(fps: float) -> None:
-    if not 0.01 <= fps <= MAX_FPS:
-        raise ValueError(f"fps must be from 0.01 to {MAX_FPS}, got {fps}")
-
-
-def _frames(
+def film_frames(
     simulation: Any, seconds: float, ticks: int, render: Render | None, progress: bool
 ) -> Iterator[Frame]:
+    """A picture now and after every ``ticks`` ticks, for ``seconds`` or until it is done."""
     draw = render or type(simulation).render
     total = round(seconds / simulation.dt)
     with progress_bar("Filming", total, progress) as advance:
@@ -145,7 +89,8 @@ def _frames(
             yield draw(simulation)
 
 
-def _same_size(frames: Iterable[Frame]) -> Iterator[Image.Image]:
+def same_size(frames: Iterable[Frame]) -> Iterator[Image.Image]:
+    """The frames as images, each fitted into the first one's size."""
     size = None
     for frame in frames:
         pixels = np.asarray(frame)
@@ -164,7 +109,7 @@ def _write_gif(path: Path, pictures: Iterator[Image.Image], fps: float) -> None:
     # Pillow's own writer keeps every frame until the end, so its pieces are written one by one.
     with path.open("wb") as file:
         previous = None
-        for number, picture in enumerate(pictures):
+        for index, picture in enumerate(pictures):
             box = (0, 0, *picture.size)
             if previous is not None:
                 box = ImageChops.difference(picture, previous).getbbox() or (0, 0, 1, 1)
@@ -172,7 +117,7 @@ def _write_gif(path: Path, pictures: Iterator[Image.Image], fps: float) -> None:
             if previous is None:
                 file.writelines(GifImagePlugin.getheader(changed, info={"loop": 0})[0])
             # A GIF counts in hundredths of a second.
-            milliseconds = 10 * (round(100 * (number + 1) / fps) - round(100 * number / fps))
+            milliseconds = 10 * (round(100 * (index + 1) / fps) - round(100 * index / fps))
             options = {"duration": milliseconds, "include_color_table": True, "disposal": 1}
             file.writelines(GifImagePlugin.getdata(changed, box[:2], **options))
             previous = picture
@@ -195,28 +140,3 @@ def _write_mp4(path: Path, pictures: Iterator[Image.Image], fps: float) -> None:
             encoder.stdin.writelines(picture.tobytes() for picture in chain([first], pictures))
     if encoder.returncode != 0:
         raise OSError(f"ffmpeg could not write the video (status {encoder.returncode})")
-
-
-_PLAYER = """<!doctype html><meta charset="utf-8"><title>agmen replay</title>
-<body style="margin:0;height:100vh;display:flex;flex-direction:column;font:14px sans-serif">
-<img id="view" alt="simulation" style="flex:1;min-height:0;object-fit:contain">
-<div style="display:flex;gap:8px;align-items:center;padding:6px;background:#f7f5ef">
-<button id="play" style="width:5em">Pause</button>
-<input id="scrub" type="range" min="0" value="0" aria-label="time" style="flex:1">
-<span id="clock" style="width:5em;text-align:right"></span></div>
-<script>
-const film = FILM;
-let playing = true;
-function show(frame) {
-  scrub.value = frame;
-  view.src = "data:image/webp;base64," + film.images[frame];
-  clock.textContent = film.times[frame].toFixed(1) + " s";
-}
-function setPlaying(value) { playing = value; play.textContent = value ? "Pause" : "Play"; }
-scrub.max = film.images.length - 1;
-scrub.oninput = () => { setPlaying(false); show(+scrub.value); };
-play.onclick = () => setPlaying(!playing);
-setInterval(() => playing && show((+scrub.value + 1) % film.images.length), 1000 / film.fps);
-show(0);
-</script>
-"""

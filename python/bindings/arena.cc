@@ -14,6 +14,7 @@ namespace {
 
 using namespace agmen::battle;
 using Picks = Array<int64_t>;
+using Marks = Array<bool>;
 
 template <class T>
 std::span<const T> SpanOf(const Array<T>& array) {
@@ -82,6 +83,14 @@ Arena MakeArena(const std::shared_ptr<const Battlefield>& field, const PerTeam<i
   return {field, std::move(settings), count};
 }
 
+std::pair<py::array_t<bool>, py::dict> Statuses(const Arena& self) {
+  Arena::Statuses all = self.Report();
+  return {ToFlags(all.done), py::dict("outcome"_a = ToArray(std::move(all.outcome)),
+                                      "team"_a = ToArray(std::move(all.team)),
+                                      "opponent"_a = ToArray(std::move(all.opponent)),
+                                      "unit_ticks"_a = ToArray(std::move(all.unit_ticks)))};
+}
+
 void BindStepping(py::classh<Arena>& arena) {
   arena
       .def("reset",
@@ -89,16 +98,16 @@ void BindStepping(py::classh<Arena>& arena) {
              WithoutGil(self, [&] { self.Reset(SpanOf(picks)); });
            })
       .def("step_commanders",
-           [](Arena& self, const Picks& picks, const ArrayLike& actions) {
+           [](Arena& self, const ArrayLike& actions, const Marks& restart) {
              const Array<double> commands = ToNumbers<double>(actions, "actions");
              return ToArray(WithoutGil(
-                 self, [&] { return self.StepCommanders(SpanOf(picks), SpanOf(commands)); }));
+                 self, [&] { return self.StepCommanders(SpanOf(commands), SpanOf(restart)); }));
            })
       .def("step_units",
-           [](Arena& self, const Picks& picks, const ArrayLike& actions) {
+           [](Arena& self, const ArrayLike& actions, const Marks& restart) {
              const Array<int64_t> orders = ToNumbers<int64_t>(actions, "actions");
              return ToArray(
-                 WithoutGil(self, [&] { return self.StepUnits(SpanOf(picks), SpanOf(orders)); }));
+                 WithoutGil(self, [&] { return self.StepUnits(SpanOf(orders), SpanOf(restart)); }));
            })
       .def("observe_armies",
            [](Arena& self, const Picks& picks) {
@@ -124,9 +133,7 @@ void BindArena(py::module_& module) {
       .def(py::init(&MakeArena), "battlefield"_a, "caps"_a, "dt"_a, "count"_a, "interval"_a,
            "seats"_a, "control"_a, "team"_a, "cap_range"_a, "imbalance"_a, "scatter"_a, "shaping"_a,
            "discount"_a, "opponents"_a, "choose_opening"_a)
-      .def(py::pickle(
-          [](const Arena& self) { return py::bytes(self.Snapshot()); },
-          [](const py::bytes& bytes) { return Arena::FromSnapshot(std::string_view(bytes)); }))
+      .def(PicklingBySnapshot<Arena>())
       .def("__deepcopy__", [](const Arena& self, const py::dict& /*memo*/) { return Arena(self); })
       .def_property_readonly("slots", &Arena::slots)
       .def("seed", &Arena::Seed)
@@ -135,7 +142,7 @@ void BindArena(py::module_& module) {
              self.SetOpening(SpanOf(picks), Params::FromVector(values));
            })
       .def("branch", &Arena::Branch)
-      .def("statuses", [](const Arena& self) { return RecordsToArray<int64_t>(self.Statuses()); })
+      .def("statuses", Statuses)
       .def("plane_shape", &Arena::PlaneShape)
       .def("battle", &Arena::CopyBattle);
   BindStepping(arena);

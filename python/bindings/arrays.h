@@ -25,6 +25,9 @@ class ArrayLike : public py::object {
 template <class T>
 using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
 
+/// No call takes more numbers in one array. A larger view is refused before it is copied.
+inline constexpr size_t kMostNumbers = size_t{1} << 31;
+
 /// Contiguous values of any shape. T is float, double or, taking integers only, int64_t.
 template <class T>
 Array<T> ToNumbers(const py::object& value, const char* name);
@@ -32,13 +35,13 @@ Array<T> ToNumbers(const py::object& value, const char* name);
 /// An (n, 2) array, or one (x, y) pair, viewed without a copy where it already is float64.
 class Points {
  public:
-  Points(const py::object& value, const char* name);
+  Points(const py::object& value, const char* name, size_t most = kMostNumbers / 2);
   std::span<const Vec2> span() const { return span_; }
   operator std::span<const Vec2>() const { return span_; }
   size_t size() const { return span_.size(); }
 
  private:
-  Array<double> array_;
+  py::object owner_;
   std::span<const Vec2> span_;
 };
 
@@ -76,6 +79,9 @@ template <class Item>
 auto CopyToArray(std::span<const Item> items, std::vector<py::ssize_t> shape = {}) {
   return ToArray(std::vector<Item>(items.begin(), items.end()), std::move(shape));
 }
+
+/// Each of `flags` is 0 or 1.
+py::array_t<bool> ToFlags(std::span<const uint8_t> flags);
 
 }  // namespace agmen::python
 

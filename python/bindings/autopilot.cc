@@ -28,7 +28,12 @@ std::vector<Spot> ToSpots(const ArrayLike& locations, const ArrayLike& points, s
   return spots;
 }
 
-py::object Owner(World& world) { return py::cast(&world, py::return_value_policy::reference); }
+/// Calls a method of the Python object that `world` is the native part of.
+template <class... Args>
+py::object CallOwner(World& world, const char* method, const Args&... args) {
+  const py::object owner = py::cast(&world, py::return_value_policy::reference);
+  return CallPython(owner.attr(method), py::make_tuple(args...));
+}
 
 void TakeCodes(const py::object& answer, std::span<int32_t> codes) {
   const auto values = OneOrEach<int64_t>(answer, codes.size(), "the answer");
@@ -37,22 +42,23 @@ void TakeCodes(const py::object& answer, std::span<int32_t> codes) {
 
 void CallOne(World& world, std::span<const CharacterId> ids, std::span<State> states,
              const Arguments& arguments) {
-  const py::gil_scoped_acquire held;
-  const auto call = Owner(world).attr("_call_one");
-  states[0] = call(world.ActionOf(ids[0]), ids[0], states[0], arguments.payload).cast<State>();
+  const GilHeld held;
+  const ActionId action = world.ActionOf(ids[0]);
+  states[0] =
+      CallOwner(world, "_call_one", action, ids[0], states[0], arguments.payload).cast<State>();
 }
 
 void CallMany(World& world, std::span<const CharacterId> ids, std::span<State> states,
               const Arguments& arguments) {
-  const py::gil_scoped_acquire held;
-  TakeCodes(Owner(world).attr("_call_many")(world.ActionOf(ids[0]), CopyToArray(ids),
-                                            CopyToArray<State>(states), arguments.payload),
+  const GilHeld held;
+  TakeCodes(CallOwner(world, "_call_many", world.ActionOf(ids[0]), CopyToArray(ids),
+                      CopyToArray<State>(states), arguments.payload),
             states);
 }
 
 void CallPolicy(World& world, std::span<const CharacterId> ids, std::span<ActionId> actions) {
-  const py::gil_scoped_acquire held;
-  TakeCodes(Owner(world).attr("_call_policy")(CopyToArray(ids)), actions);
+  const GilHeld held;
+  TakeCodes(CallOwner(world, "_call_policy", CopyToArray(ids)), actions);
 }
 
 /// Binds a method that takes ids first. It may call Python, which may let other threads run.
@@ -287,8 +293,9 @@ void BindActionSets(WorldClass& type) {
       .def("_edit_rules",
            [](World& self, const ArrayLike& ids, const py::function& edit) {
              const Claim claim(&self);
-             self.EditRules(IdsOf(ids),
-                            [&](Rules& rules) { rules = edit(Rules(rules)).cast<Rules>(); });
+             self.EditRules(IdsOf(ids), [&](Rules& rules) {
+               rules = CallPython(edit, py::make_tuple(Rules(rules))).cast<Rules>();
+             });
            })
       .def("_rules", [](const World& self, CharacterId id) { return self.RulesOf(id); })
       .def("_code", [](const World& self, CharacterId id,

@@ -91,7 +91,7 @@ py::array_t<float> Influence(Battle& self, int team, int layer, int64_t coarsene
 
 void SetUnits(Battle& self, int team, const ArrayLike& positions, const ArrayLike& types,
               const ArrayLike& hp) {
-  const Points points(positions, "positions");
+  const Points points(positions, "positions", kMaxArmy);
   const auto type_numbers = OneOrEach<int64_t>(types, points.size(), "types");
   const auto health = OneOrEach<int64_t>(hp, points.size(), "hp");
   std::vector<Placement> units(points.size());
@@ -178,8 +178,7 @@ void BindBattle(py::module_& module) {
       .def_property_readonly(
           "full_base_hp", [](const Battle& self) { return self.model().rules.base_hp; },
           "The health points that each base starts with.")
-      .def("reseed", &Battle::Reseed, "seed"_a,
-           "Change the luck from here on, so that copies explore different futures.")
+      .def("_reseed", &Battle::Reseed)
       .def("_battlefield", [](const Battle& self) { return self.model().battlefield; })
       .def("_params",
            [](const Battle& self) {

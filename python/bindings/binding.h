@@ -40,12 +40,39 @@ class Claim {
   const void* object_;
 };
 
+/// Gives up the GIL while it lives.
+class GilReleased {
+ public:
+  GilReleased();
+  ~GilReleased();
+  GilReleased(const GilReleased&) = delete;
+  GilReleased& operator=(const GilReleased&) = delete;
+
+ private:
+  PyThreadState* outer_;
+};
+
+/// Holds the GIL while it lives, on a thread that came from Python.
+class GilHeld {
+ public:
+  GilHeld();
+  ~GilHeld();
+  GilHeld(const GilHeld&) = delete;
+  GilHeld& operator=(const GilHeld&) = delete;
+
+ private:
+  bool taken_;
+};
+
+/// Calls users' code, during which a daemon thread may be ended.
+py::object CallPython(const py::object& function, const py::tuple& arguments);
+
 void CheckSignals();
 
 /// Runs native work with the GIL released. Ctrl-C is raised at its next PollInterrupt.
 template <class Work>
 auto WithoutGil(const Work& work) {
-  const py::gil_scoped_release released;
+  const GilReleased released;
   const ScopedInterruptCheck interruptible(CheckSignals);
   const ScopedIeeeFloats ieee;
   return work();
@@ -63,13 +90,21 @@ auto WithoutGil(T& object, const Work& work) {
 template <class T>
 inline constexpr bool kGuarded = std::is_base_of_v<Simulation, T>;
 
-/// Binds a simulation, with pickling through its snapshots.
+/// `__getstate__` and `__setstate__` for a class with Snapshot and FromSnapshot.
+template <class T>
+auto PicklingBySnapshot() {
+  return py::pickle(
+      [](const T& self) { return py::bytes(WithoutGil(self, [&] { return self.Snapshot(); })); },
+      [](const py::bytes& bytes) {
+        const std::string_view snapshot(bytes);
+        return WithoutGil([&] { return T::FromSnapshot(snapshot); });
+      });
+}
+
 template <class T>
 py::classh<T, Simulation> BindSimulation(py::module_& module, const char* name, const char* doc) {
   py::classh<T, Simulation> type(module, name, doc);
-  type.def(
-      py::pickle([](const T& self) { return py::bytes(self.Snapshot()); },
-                 [](const py::bytes& bytes) { return T::FromSnapshot(std::string_view(bytes)); }));
+  type.def(PicklingBySnapshot<T>());
   return type;
 }
 

@@ -1,4 +1,3 @@
-#include <map>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -41,15 +40,15 @@ void BindCore(py::module_& module) {
              [](const py::bytes& bytes) { return SnapshotKind(std::string_view(bytes)); });
 
   py::classh<Simulation>(module, "Simulation")
-      .def(
-          "step",
-          [](Simulation& self, int64_t ticks) { WithoutGil(self, [&] { self.Step(ticks); }); },
-          "ticks"_a = 1, "Advance by this many ticks. Ctrl-C stops it between two ticks.")
+      .def("_step",
+           [](Simulation& self, int64_t ticks) { WithoutGil(self, [&] { self.Step(ticks); }); })
       .def_property_readonly("time", &Simulation::time, "Simulated seconds so far.")
       .def_property_readonly("tick", &Simulation::tick, "Ticks completed so far.")
       .def_property_readonly("dt", &Simulation::dt, "Seconds per tick.")
-      .def("state_hash", &Simulation::StateHash,
-           "A 64-bit hash of the state: the same on any thread count and SIMD target.")
+      .def(
+          "state_hash",
+          [](const Simulation& self) { return WithoutGil(self, [&] { return self.StateHash(); }); },
+          "A 64-bit hash of the state: the same on any thread count and SIMD target.")
       .def("_profile_totals", ProfileTotals, "reset"_a);
 }
 

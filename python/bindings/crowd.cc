@@ -28,7 +28,7 @@ auto Column(const Crowd& self) {
 
 template <auto kRead>
 py::array_t<bool> Flags(const Crowd& self) {
-  return Column<kRead>(self).attr("view")("bool");
+  return ToFlags((self.*kRead)());
 }
 
 void BindModel(py::module_& module) {
@@ -65,7 +65,7 @@ void BindCommands(CrowdClass& type) {
          const OptionalArray& radius, const OptionalArray& max_speed,
          const OptionalArray& arrival_radius, const OptionalArray& location) {
         const Claim claim(&self);
-        const Points starts(positions, "positions");
+        const Points starts(positions, "positions", Crowd::kMaxAgents);
         const std::vector<Vec2> own_starts(starts.span().begin(), starts.span().end());
         const size_t count = starts.size();
         const auto goals = NoneOneOrEach<Vec2>(goal, count, "goal");
@@ -107,13 +107,11 @@ void BindCommands(CrowdClass& type) {
       "ids"_a, "velocities"_a,
       "Drive agents by velocity (m/s) in place of a goal. Avoidance and walls still apply.");
   type.def(
-      "steer",
+      "_steer",
       [](Crowd& self, const ArrayLike& ids, const steering::Blend& blend) {
         self.Steer(ToIds(ids, "ids"), blend);
       },
-      "ids"_a, "blend"_a,
-      "Make these agents a group that follows a blend from `agmen.steering`.\n\n"
-      "Avoidance and walls still apply. An agent leaves the group when given anything else to do.");
+      "ids"_a, "blend"_a);
   type.def(
       "set_velocities",
       [](Crowd& self, const ArrayLike& ids, const ArrayLike& velocities) {

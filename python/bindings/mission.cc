@@ -65,7 +65,7 @@ Sortie NewSortie(const ReadMission& read, double dt, uint64_t seed, bool damage,
     settings.runways.push_back({ends.span()[i], ends.span()[i + 1]});
   Require(rules.size() == Rules::Fields().size(), "one value is needed for each rule");
   for (size_t i = 0; i < rules.size(); ++i) settings.rules.*Rules::Fields()[i].member = rules[i];
-  return Sortie(read.mission, settings);
+  return WithoutGil([&] { return Sortie(read.mission, settings); });
 }
 
 py::dict DefaultRules() {

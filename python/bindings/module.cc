@@ -2,14 +2,13 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
-#include <exception>
 #include <stdexcept>
 #include <string>
 #include <thread>
 #include <utility>
 #include <vector>
 
+#include "agmen/core/function_ref.h"
 #include "binding.h"
 
 namespace agmen::python {
@@ -25,7 +24,7 @@ std::vector<Entry>& Binders() {
 // Guarded by the GIL.
 std::vector<std::pair<const void*, std::thread::id>> claims;
 
-// The one thread in which Python runs signal handlers, and later shuts down.
+// The one thread in which Python runs signal handlers.
 unsigned long main_thread = 0;
 
 bool OnMainThread() { return PyThread_get_thread_ident() == main_thread; }
@@ -36,15 +35,25 @@ void FollowMainThread() {
   pthread_atfork(nullptr, nullptr, [] { main_thread = PyThread_get_thread_ident(); });
 }
 
-// Before 3.14, Python ends a daemon thread that wants the GIL back at exit by unwinding its stack.
-// From the destructor that takes the GIL, that would abort the process, so the thread waits
-// instead.
-void ParkDaemonThreadsAtExit() {
-  static const std::terminate_handler previous = std::set_terminate([] {
-    while (Py_IsInitialized() == 0 && !OnMainThread()) pause();
-    previous();
-    std::abort();
-  });
+// This thread's state while it has given up the GIL.
+thread_local PyThreadState* released_state = nullptr;
+
+// Before 3.14, Python ends a daemon thread that wants the GIL at exit by unwinding its stack, which
+// would run our destructors without the GIL. The thread waits here for the process to end instead.
+// `call` is C, so nothing else unwinds through it. Inlined into a destructor, this would not run.
+[[gnu::noinline]] void ParkIfEnded(FunctionRef<void()> call) {
+  struct Parking {
+    ~Parking() {
+      while (unwinding) pause();
+    }
+    bool unwinding = true;
+  } parking;
+  call();
+  parking.unwinding = false;
+}
+
+void TakeGil(PyThreadState* state) {
+  ParkIfEnded([&] { PyEval_RestoreThread(state); });
 }
 
 py::tuple Reduce(const py::object& self) {
@@ -92,9 +101,28 @@ Claim::~Claim() {
   claims.erase(std::ranges::find(claims, std::pair(object_, std::this_thread::get_id())));
 }
 
+GilReleased::GilReleased() : outer_(std::exchange(released_state, PyEval_SaveThread())) {}
+
+GilReleased::~GilReleased() { TakeGil(std::exchange(released_state, outer_)); }
+
+GilHeld::GilHeld() : taken_(released_state != nullptr) {
+  if (taken_) TakeGil(std::exchange(released_state, nullptr));
+}
+
+GilHeld::~GilHeld() {
+  if (taken_) released_state = PyEval_SaveThread();
+}
+
+py::object CallPython(const py::object& function, const py::tuple& arguments) {
+  PyObject* result = nullptr;
+  ParkIfEnded([&] { result = PyObject_Call(function.ptr(), arguments.ptr(), nullptr); });
+  if (result == nullptr) throw py::error_already_set();
+  return py::reinterpret_steal<py::object>(result);
+}
+
 void CheckSignals() {
   if (!OnMainThread()) return;
-  const py::gil_scoped_acquire held;
+  const GilHeld held;
   if (PyErr_CheckSignals() != 0) throw py::error_already_set();
 }
 
@@ -106,5 +134,4 @@ PYBIND11_MODULE(_core, module) {
   for (const auto& [row, bind] : binders) bind(module);
   agmen::python::GuardClasses(module);
   agmen::python::FollowMainThread();
-  agmen::python::ParkDaemonThreadsAtExit();
 }

@@ -61,7 +61,7 @@ def test_the_command_writes_tables_in_which_names_stay_text(tmp_path):
     assert "Parameters that matter most" in run.output
     with (tmp_path / "report" / "payoff.csv").open() as file:
         heading, first, _ = csv.reader(file)
-    assert (heading, first[:2]) == (["", "rush", "'=1+$_$"], ["rush", "50.00"])
+    assert (heading, first[:2]) == (["", "rush", "'=1+$_$"], ["rush", "50.0"])
     assert (tmp_path / "report" / "balance.png").stat().st_size > 10_000
 
 

@@ -7,7 +7,6 @@ from typer.testing import CliRunner
 
 import agmen
 from agmen import Battle, Params, play
-from agmen._play import replay
 from agmen.cli import build_app
 
 IDEALS = ("ideal_melee", "ideal_ranged", "ideal_scout", "ideal_artillery")
@@ -41,14 +40,14 @@ def test_defaults_line_up_with_their_names():
     ("call", "cause"),
     [
         (lambda: Params(weight_atack_base=1), "did you mean 'weight_atk_base'"),
-        (lambda: Params(sight=float("nan")), "sight must be from 6 to 13"),
+        (lambda: Params(sight=float("nan")), "sight must be a finite number"),
         (lambda: Params(sight="8"), "sight must be a finite number"),
         (lambda: Params.from_vector([1, 2]), r"shape \(67,\)"),
         (lambda: Battle(army=0), "army"),
         (lambda: Battle(army=10**6), "250000"),
         (lambda: Battle(army=(1, 2, 3)), "army"),
         (lambda: Battle(dt=float("nan")), "dt"),
-        (lambda: Battle(seed=-1), "seed"),
+        (lambda: Battle(seed=0.5), "seed"),
         (lambda: Battle(params=[Params()]), "one for each team"),
         (lambda: Battle().influence(2), "team"),
         (lambda: Battle().influence(0, "danger"), "layer"),
@@ -122,7 +121,7 @@ def test_batches_pieces_and_replays_agree():
         batch = play(players, Params(sight=10), matches=6, seed=2)
     alone = play(players[1], Params(sight=10), matches=3, seed=2, first_match=3, progress=True)
     assert alone.match_unit_ticks.tolist() == batch[1].match_unit_ticks[3:].tolist()
-    battle = replay(players[1], Params(sight=10), match=3, seed=2)
+    battle = agmen.Battle.from_match(players[1], Params(sight=10), match=3, seed=2)
     assert (battle.run() == 1) == (alone.outcome[0] == 1)
     assert battle.unit_ticks == alone.match_unit_ticks[0]
 

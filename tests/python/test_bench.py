@@ -62,7 +62,7 @@ def test_mistakes_are_refused_before_measuring(tmp_path):
     (tmp_path / "other.json").write_text('{"machine": {}}')
     for arguments, cause in [
         (["clustres"], "'clusters'"),
-        (["--chart", "chart.doc"], "--chart"),
+        (["--chart", "chart.doc"], "chart.doc must end in"),
         (["--compare", tmp_path / "other.json"], "other.json.*results"),
     ]:
         with pytest.raises(ValueError, match=cause):

@@ -244,7 +244,7 @@ def test_bad_actions_change_nothing():
     for action, message in [(IDLE + np.nan, "finite"), (IDLE[:7], "shape"), (["a"] * 8, "actions")]:
         with pytest.raises(ValueError, match=message):
             env.step(action)
-    with pytest.raises(ValueError, match="unknown reset option 'param'"):
+    with pytest.raises(ValueError, match="no reset option 'param'"):
         env.reset(options={"param": "rush"})
     assert env.battle.state_hash() == before
 

@@ -83,7 +83,7 @@ def test_a_failed_film_leaves_the_old_file(tmp_path):
     for frames in [], [Ball().render(), np.zeros((4, 4))]:
         with pytest.raises(ValueError, match="frame"):
             agmen.write_video(path, frames)
-    with pytest.raises(ValueError, match="suffix"):
+    with pytest.raises(ValueError, match="must end in"):
         agmen.write_video(tmp_path / "film.avi", [])
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
 

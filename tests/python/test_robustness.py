@@ -19,7 +19,7 @@ import numpy as np
 import pytest
 
 import agmen
-from agmen import autopilot, il2, steering
+from agmen import autopilot, il2
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 
@@ -68,7 +68,7 @@ def test_import_loads_no_plotting_or_tuning_library():
     )
 
 
-def test_a_daemon_thread_may_be_inside_a_call_at_exit():
+def test_a_daemon_thread_may_be_inside_a_call_or_a_callback_at_exit():
     run_python("""
 import sys, threading, time, agmen
 
@@ -79,17 +79,37 @@ def walk(ticks):
     while True:
         crowd.step(ticks)
 
+def act(action):
+    world = agmen.World.town(10)
+    world.characters.get_actions().start(action)
+    started.wait()
+    world.step(10**12)
+
+def nap(character, state, sleep=time.sleep):
+    sleep(0.01)
+    return "napping"
+
 class SlowToGo:
     def __del__(self, sleep=time.sleep):
         sleep(0.2)
 
 sys.modules["slow"] = SlowToGo()
-started = threading.Barrier(3)
-for ticks in (1000, 10**12):
-    threading.Thread(target=walk, args=(ticks,), daemon=True).start()
+busy = agmen.autopilot.batched(lambda group, states: "busy")
+jobs = [(walk, 1000), (walk, 10**12), (act, nap), (act, busy)]
+started = threading.Barrier(len(jobs) + 1)
+for job, argument in jobs:
+    threading.Thread(target=job, args=(argument,), daemon=True).start()
 started.wait()
 time.sleep(0.05)
 """)
+
+
+def test_copies_keep_attributes(make):
+    simulation = make()
+    simulation.notes = ["dry run", simulation]
+    for twin in (copy.deepcopy(simulation), pickle.loads(pickle.dumps(simulation))):
+        assert twin.notes == ["dry run", twin]
+    assert copy.copy(simulation).notes is simulation.notes
 
 
 def test_a_seed_may_be_a_numpy_integer(make):
@@ -106,7 +126,7 @@ def test_every_pickle_protocol_works(make):
             restored = pickle.loads(pickle.dumps(simulation, protocol))
             assert restored.state_hash() == simulation.state_hash()
             with pytest.raises(TypeError, match="cannot pickle"):
-                pickle.dumps(steering.Pattern.circle(), protocol)
+                pickle.dumps(agmen._core.IdList(), protocol)
 
     in_child(trial)
 
@@ -152,7 +172,7 @@ def test_saving_to_a_pipe_writes_through_it(tmp_path):
     os.mkfifo(path)
     with os.fdopen(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
         empty.save(path)
-        assert reader.read() == empty.__getstate__()
+        assert reader.read() == empty._snapshot()
     assert path.is_fifo()
 
 
@@ -165,6 +185,9 @@ def test_limits_are_stated_before_memory_is_taken(tmp_path):
         "268435456": lambda: agmen.Terrain(np.broadcast_to(1.0, huge)),
         "268,435,456": lambda: agmen.influence([], shape=huge),
         "limit is 1000000000": lambda: agmen.Neighbors(np.zeros((100_000, 2))).pairs(1),
+        "limit of 100000000": lambda: agmen.Crowd().add(np.broadcast_to(0.0, (10**9, 2))),
+        "one for each of 20": lambda: crowd().set_goals(range(20), np.broadcast_to(9, (10**9, 2))),
+        "limit of 2147483648": lambda: crowd().remove(np.broadcast_to(0, 10**10)),
         "seeds must number": lambda: il2.Sortie(il2.read(il2.EXAMPLE)).losses(range(10**20)),
         "not an agmen snapshot": lambda: agmen.load(film),
     }

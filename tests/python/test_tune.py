@@ -136,7 +136,7 @@ def test_bad_scores_change_nothing():
         ({"a": (0, 1)}, {"start": {"b": 0}}, "start names 'b'"),
         ({"a": (0, 1)}, {"population": 1}, "population"),
         ({"a": (0, 1)}, {"generations": 2.5}, "generations"),
-        ({"a": (0, 1)}, {"seed": -1}, "seed"),
+        ({"a": (0, 1)}, {"seed": 0.5}, "seed"),
     ],
 )
 def test_bad_arguments_are_named(parameters, options, message):

@@ -1,5 +1,7 @@
 #include "agmen/battle/arena.h"
 
+#include <hwy/cache_control.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numbers>
@@ -73,6 +75,13 @@ void Advance(Battle& battle, size_t ticks) {
   const size_t units = battle.army(0).living.size() + battle.army(1).living.size();
   if (units * ticks < kTooShortToPoll) uninterrupted.emplace(nullptr);
   battle.Step(static_cast<int64_t>(ticks));
+}
+
+template <class T>
+void PrefetchAll(std::span<const T> items) {
+  constexpr size_t kCacheLine = 64;
+  const std::span<const std::byte> bytes = std::as_bytes(items);
+  for (size_t at = 0; at < bytes.size(); at += kCacheLine) hwy::Prefetch(&bytes[at]);
 }
 
 /// Calls `body(row)` for each row, with small matches several to a task.
@@ -187,7 +196,7 @@ void Arena::Begin(Match& match) const {
     std::swap(params[0], params[1]);
   }
 
-  // A battle that came from a snapshot has a battlefield of its own, which is let go here.
+  // A battle from a snapshot may have a battlefield of its own, which is let go here.
   const Model& model = match.battle.model();
   if (model.battlefield != battlefield_ ||
       caps != PerTeam<int32_t>{model.sides[0].cap, model.sides[1].cap}) {
@@ -220,32 +229,50 @@ Arena Arena::Branch(int64_t match, int64_t count, std::optional<uint64_t> seed) 
   return copies;
 }
 
-std::vector<double> Arena::Step(Picks picks, FunctionRef<void(Match&, size_t, int)> act) {
-  RequirePicks(picks);
+// A match has left the cache by its next step, so it is fetched while the one before it plays.
+void Arena::Prefetch(size_t match) const {
+  constexpr size_t kMostUnits = 64;  // Longer steps hide their own misses.
+  if (match + 1 < size()) PrefetchAll(std::span(&matches_[match + 1], 1));
+  if (match >= size() || slots_ > kMostUnits) return;
+  for (int team = 0; team < kTeams; ++team) {
+    const Army& army = matches_[match].battle.army(team);
+    PrefetchAll(std::span(army.units));
+    PrefetchAll(std::span(army.living));
+    PrefetchAll(std::span(army.footprints));
+    PrefetchAll(std::span(matches_[match].battle.model().sides[team].places));
+  }
+}
+
+std::vector<double> Arena::Step(Marks restart, FunctionRef<void(Match&, size_t, int)> act) {
+  Require(restart.empty() || restart.size() == size(), "restart has a wrong size");
   std::vector<double> rewards(size());
   // Short steps of small matches go several to a task, which spreads the cost of handing them out.
   const auto ticks = static_cast<size_t>(std::lround(settings_.interval / settings_.dt));
-  ForEachRow(picks.size(), slots_ * ticks, [&](size_t row) {
-    Match& match = matches_[picks[row]];
+  ForEachRow(size(), slots_ * ticks, [&](size_t row) {
+    Prefetch(row + 1);
+    Match& match = matches_[row];
     Battle& battle = match.battle;
-    if (battle.finished()) return;
-    match.features.reset();
-    for (int seat = 0; seat < settings_.seats; ++seat) {
-      act(match, picks[row] * settings_.seats + seat, match.team ^ seat);
+    if (!restart.empty() && restart[row]) {
+      Begin(match);
+    } else if (!battle.finished()) {
+      match.features.reset();
+      for (int seat = 0; seat < settings_.seats; ++seat) {
+        act(match, row * settings_.seats + seat, match.team ^ seat);
+      }
+      const double before = Potential(battle, match.team);
+      Advance(battle, ticks);
+      const double gain = settings_.discount * Potential(battle, match.team) - before;
+      rewards[row] = OutcomeFor(battle, match.team) + settings_.shaping * gain;
     }
-    const double before = Potential(battle, match.team);
-    Advance(battle, ticks);
     if (settings_.control == Control::kSchedulers) Describe(match);
-    const double gain = settings_.discount * Potential(battle, match.team) - before;
-    rewards[picks[row]] = OutcomeFor(battle, match.team) + settings_.shaping * gain;
   });
   return rewards;
 }
 
-std::vector<double> Arena::StepCommanders(Picks picks, std::span<const double> commands) {
+std::vector<double> Arena::StepCommanders(std::span<const double> commands, Marks restart) {
   Require(commands.size() == size() * settings_.seats * kCommandSize, "actions has a wrong size");
   RequireFinite(commands, "actions");
-  return Step(picks, [&](Match& match, size_t row, int team) {
+  return Step(restart, [&](Match& match, size_t row, int team) {
     CommandVector command;
     std::copy_n(&commands[row * kCommandSize], kCommandSize, command.begin());
     Battle& battle = match.battle;
@@ -258,13 +285,13 @@ std::vector<double> Arena::StepCommanders(Picks picks, std::span<const double> c
   });
 }
 
-std::vector<double> Arena::StepUnits(Picks picks, std::span<const int64_t> actions) {
+std::vector<double> Arena::StepUnits(std::span<const int64_t> actions, Marks restart) {
   Require(settings_.control != Control::kSchedulers, "this arena's units follow their schedulers");
   Require(actions.size() == size() * settings_.seats * slots_, "actions has a wrong size");
   const auto [least, most] = std::ranges::minmax(actions);
   Require(least >= 0 && most < kUnitActions, "actions must be from 0 to ", kUnitActions - 1,
           ", got ", least < 0 ? least : most);
-  return Step(picks, [&](Match& match, size_t row, int team) {
+  return Step(restart, [&](Match& match, size_t row, int team) {
     const std::span targets =
         std::span(match.targets).subspan((team ^ match.team) * slots_, slots_);
     OrderUnits(match.battle, team, actions.subspan(row * slots_, slots_), targets,
@@ -336,14 +363,18 @@ Arena::UnitViews Arena::ObserveUnits(Picks picks, UnitViews all) {
   return all;
 }
 
-std::vector<Arena::Status> Arena::Statuses() const {
-  std::vector<Status> statuses;
-  statuses.reserve(size());
-  for (const Match& match : matches_) {
-    statuses.push_back({match.battle.finished(), OutcomeFor(match.battle, match.team), match.team,
-                        match.opponent, match.battle.unit_ticks()});
+Arena::Statuses Arena::Report() const {
+  const std::vector<int64_t> zeros(size());
+  Statuses all{std::vector<uint8_t>(size()), zeros, zeros, zeros, zeros};
+  for (size_t row = 0; row < size(); ++row) {
+    const Match& match = matches_[row];
+    all.done[row] = match.battle.finished();
+    all.outcome[row] = OutcomeFor(match.battle, match.team);
+    all.team[row] = match.team;
+    all.opponent[row] = match.opponent;
+    all.unit_ticks[row] = match.battle.unit_ticks();
   }
-  return statuses;
+  return all;
 }
 
 void Arena::TransferMatch(Archive& archive, Match& match) const {
@@ -382,7 +413,10 @@ Arena Arena::FromSnapshot(std::string_view snapshot) {
     archive(scenario, settings, count);
     arena = std::make_unique<Arena>(std::make_shared<const Battlefield>(std::move(scenario)),
                                     std::move(settings), count);
-    for (Match& match : arena->matches_) arena->TransferMatch(archive, match);
+    for (Match& match : arena->matches_) {
+      PollInterrupt();
+      arena->TransferMatch(archive, match);
+    }
   });
   return std::move(*arena);
 }

@@ -67,6 +67,20 @@ void CompleteArmy(const Archive& archive, const Team& team) {
   }
 }
 
+std::string BytesOf(Scenario scenario) {
+  Archive archive = Archive::Writer();
+  archive(scenario);
+  return archive.TakeBytes();
+}
+
+// Preparing a battlefield takes far longer than reading a battle, so one at hand is used if it
+// fits.
+std::shared_ptr<const Battlefield> Prepared(Scenario scenario,
+                                            std::shared_ptr<const Battlefield> at_hand) {
+  if (BytesOf(scenario) == BytesOf(at_hand->scenario())) return at_hand;
+  return std::make_shared<const Battlefield>(std::move(scenario));
+}
+
 }  // namespace
 
 Battle::Battle() : Simulation(BattleSettings{}.dt), model_(Battlefield::Default(), {}) {}
@@ -84,7 +98,7 @@ void Battle::TransferState(Archive& archive) {
     Scenario scenario = model_.battlefield->scenario();
     archive(scenario);
     if (archive.reading()) {
-      model_ = Model(std::make_shared<const Battlefield>(std::move(scenario)), settings);
+      model_ = Model(Prepared(std::move(scenario), model_.battlefield), settings);
       workspace_ = std::make_unique<Workspace>(model_);
       armies_ = {};
     }

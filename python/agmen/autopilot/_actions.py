@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from agmen import _core
+from agmen._checks import instance, number
 from agmen.autopilot._functions import Action, Function, is_name
 from agmen.autopilot._lists import Edit, LiveList, SharedList, as_list
 from agmen.autopilot._stores import Held, Home, Loose, loose_copy
@@ -44,9 +45,10 @@ class Actions:
         self, name: str, fn: Action, min_chance: float, max_chance: float | None = None
     ) -> None:
         """Register or replace an action. Chances are relative weights; a range is drawn anew."""
-        high = min_chance if max_chance is None else max_chance
+        name, low = instance(name, str, "name"), number(min_chance, "min_chance")
+        high = low if max_chance is None else number(max_chance, "max_chance")
         self._store.edit_rules(
-            lambda rules: rules.set_action(name, self._code(rules, fn), min_chance, high)
+            lambda rules: rules.set_action(name, self._code(rules, fn), low, high)
         )
 
     def set_chance(self, name: str, min_chance: float, max_chance: float | None = None) -> None:
@@ -55,15 +57,17 @@ class Actions:
 
     def set_cooldown(self, action: Action, t: float) -> None:
         """Keep the action out of random draws for ``t`` seconds after each ending."""
+        t = number(t, "a cooldown")
         self._store.edit_rules(lambda rules: rules.set_cooldown(self._code(rules, action), t))
 
     def set_random_param(self, name: str, lo: float, hi: float) -> None:
         """Define a number that is drawn uniformly from [lo, hi] at each use."""
+        name, lo, hi = instance(name, str, "name"), number(lo, "lo"), number(hi, "hi")
         self._store.edit_rules(lambda rules: rules.set_random_param(name, lo, hi))
 
     def get_random_param(self, name: str) -> Any:
         """Draw a random parameter, from the character's own stream; for a group, one each."""
-        return self._store.draw(name)
+        return self._store.draw(instance(name, str, "name"))
 
     @property
     def chances(self) -> dict[str, tuple[float, float]]:

@@ -2,25 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from difflib import get_close_matches
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from agmen import _core
+from agmen._checks import instance, look_up, numbers
 from agmen._terrain import Terrain
-from agmen.autopilot._characters import named
+from agmen.autopilot._characters import Character, Group, PlaceName, named
 from agmen.autopilot._lists import as_list
 from agmen.autopilot._stores import Home
 
 if TYPE_CHECKING:
-    from agmen.autopilot._characters import Character
+    from agmen.autopilot._world import World
 
-PlaceName = tuple[str, str]
 Rect = tuple[float, float, float, float]
-T = TypeVar("T")
 
 
 class Seats(NamedTuple):
@@ -33,18 +31,13 @@ class Seats(NamedTuple):
     holders: NDArray[np.int64]
 
 
-def look_up(table: Mapping[str, T], name: Any, what: str) -> T:
-    """The table's entry, or a ValueError that suggests the nearest name."""
-    if isinstance(name, str) and name in table:
-        return table[name]
-    close = get_close_matches(str(name), table, n=1)
-    raise ValueError(
-        f"there is no {what} {name!r}" + (f"; did you mean {close[0]!r}?" if close else "")
-    )
-
-
 class Atlas(_core.World):
     """The part of ``World`` that is its map."""
+
+    __slots__ = (
+        *("_names", "_terrain_list", "_codes", "_place_codes", "_place_list", "_exit_codes"),
+        *("_colors", "_offsets", "_backdrop"),
+    )
 
     def _index_map(self, terrains: Iterable[Terrain]) -> None:
         self._names = tuple(self._location_names())
@@ -98,12 +91,16 @@ class Atlas(_core.World):
     ) -> PlaceName:
         """Name the rectangle (x, y, width, height), in metres. Its centre must be walkable."""
         code = look_up(self._codes, location, "location")
-        if name in self._place_codes[code]:
+        if instance(name, str, "name") in self._place_codes[code]:
             raise ValueError(f"{location!r} has a place {name!r} already")
-        if np.shape(rect) != (4,):
+        if numbers(rect, "rect").shape != (4,):
             raise ValueError(f"rect must be (x, y, width, height), got {rect!r}")
         x, y, width, height = np.asarray(rect, float).tolist()
-        rgb = None if color is None else _rgb(color)
+        rgb = None
+        if color is not None:
+            from agmen._pictures import rgb_of
+
+            rgb = rgb_of(color)
         self._add_place(name, code, (x, y), (x + width, y + height))
         self._note_place(code, name, (x, y, width, height))
         if rgb is not None:
@@ -143,8 +140,17 @@ class Atlas(_core.World):
         It draws from the character's random stream if one is given, else from the world's.
         """
         codes = self._location_codes(location_names)
-        found = self._random_free_point(codes, -1 if character is None else character.id)
+        found = self._random_free_point(codes, -1 if character is None else self._id_of(character))
         return None if found is None else (self._names[found[0]], found[1], found[2])
+
+    def _id_of(self, character: Any) -> int:
+        if isinstance(character, Character):
+            if character.world is not self:
+                raise ValueError(f"{character} belongs to another world")
+            return character.id
+        if not isinstance(character, int | np.integer):
+            raise ValueError(f"expected a character, got {character!r}")
+        return Group(cast("World", self))[int(character)].id
 
     def _location_codes(self, names: Any) -> list[int]:
         return [look_up(self._codes, name, "location") for name in as_list(names)]
@@ -178,10 +184,3 @@ class Atlas(_core.World):
 
     def _home_name(self, location: int, door: int) -> Home:
         return self._location_name(location) if door < 0 else self._place_list[door][0]
-
-
-def _rgb(color: str) -> tuple[int, int, int]:
-    from PIL import ImageColor
-
-    red, green, blue = ImageColor.getrgb(color)[:3]
-    return red, green, blue

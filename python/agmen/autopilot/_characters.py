@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from agmen._checks import instance, number
 from agmen.autopilot._actions import Actions
 from agmen.autopilot._stores import Held, Home, Ids, install, loose_copy
 
@@ -35,8 +36,7 @@ class _Commands:
 
     def set_actions(self, actions: Actions) -> Actions:
         """Stop the running action, install a copy of ``actions`` and return it."""
-        if not isinstance(actions, Actions):
-            raise ValueError(f"actions must be an Actions, got {actions!r}")
+        instance(actions, Actions, "actions")
         target = Held(self.world, self._selection)
         # Whoever still holds a replaced set keeps what was in it.
         handles = self.world._action_sets
@@ -61,7 +61,7 @@ class _Commands:
 
     def sleep(self, seconds: float) -> None:
         """From a custom action: skip its calls for this long, or until a leg of a walk ends."""
-        self.world._sleep(self._selection, seconds)
+        self.world._sleep(self._selection, number(seconds, "seconds"))
 
     def allow_exit(self, location: str, place: str, allowed: bool = True) -> None:
         """Be exempt from a ban on this exit, or cease to be."""
@@ -260,7 +260,8 @@ class Columns:
     @property
     def moving(self) -> NDArray[np.bool_]:
         """Whether each is on its way somewhere."""
-        return np.isin(self.pose_codes, (POSES.index("walk"), POSES.index("run")))
+        poses = self.pose_codes
+        return np.asarray((poses == POSES.index("walk")) | (poses == POSES.index("run")))
 
     @property
     def held_seats(self) -> NDArray[np.int32]:

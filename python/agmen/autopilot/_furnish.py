@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agmen import _core
-from agmen._checks import wrapped_seed
+from agmen._checks import whole_number, wrapped_seed
 from agmen.autopilot._actions import standard_actions
 
 if TYPE_CHECKING:
@@ -22,8 +22,7 @@ _FIXTURE_CLEARANCE = 1.2  # Metres round a seat or a door, so that others can pa
 
 def require_population(count: int) -> None:
     """Refuse a number of characters that no world can hold."""
-    if not isinstance(count, int | np.integer) or not 0 <= count <= _core.MAX_CHARACTERS:
-        raise ValueError(f"a population must be from 0 to {_core.MAX_CHARACTERS}, got {count!r}")
+    whole_number(count, "population", 0, _core.MAX_CHARACTERS)
 
 
 def draw_friends(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, cast
 from weakref import WeakValueDictionary
@@ -11,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agmen import _core
-from agmen.autopilot._atlas import Atlas, look_up
+from agmen._checks import instance, look_up
+from agmen.autopilot._atlas import Atlas
 from agmen.autopilot._characters import Character, Group, named
 from agmen.autopilot._functions import IGNORE_STATE, Function, Functions, is_batched, is_name
 from agmen.autopilot._lists import QueueEntry, SharedList
@@ -29,6 +29,11 @@ _NO_ARGUMENTS: Payload = ((), {})
 
 class Host(Atlas):
     """The kernel refers to functions by code, and to their arguments by payload number."""
+
+    __slots__ = (
+        *("_functions", "_payloads", "_last_payload", "_kept_at_last_tidy", "_policy"),
+        *("_user_data", "_state_list", "_action_sets", "_shared_lists"),
+    )
 
     def _start_hosting(self) -> None:
         self._functions = Functions()
@@ -69,6 +74,7 @@ class Host(Atlas):
 
     def provide(self, functions: Mapping[str, Function]) -> None:
         """Give a loaded world its custom actions, by the names that they were registered under."""
+        instance(functions, Mapping, "functions")  # type: ignore[type-abstract]
         names = self.action_names
         custom = {names[code]: code for code in self._references(False)[0]}
         codes = [look_up(custom, name, "custom action") for name in functions]
@@ -80,15 +86,6 @@ class Host(Atlas):
 
     def _character(self, id_: int) -> Character:
         return Character(self._owner, id_)
-
-    def _id_of(self, character: Any) -> int:
-        if isinstance(character, Character):
-            if character.world is not self:
-                raise ValueError(f"{character} belongs to another world")
-            return character.id
-        if not isinstance(character, int | np.integer):
-            raise ValueError(f"expected a character, got {character!r}")
-        return self._owner.characters[operator.index(character)].id
 
     def _state_code(self, state: Any) -> int:
         if not isinstance(state, str):

@@ -10,8 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agmen import _render
-from agmen._render import Bounds, Canvas
-from agmen.autopilot._atlas import look_up
+from agmen._bounds import Bounds, as_bounds
+from agmen._checks import look_up
+from agmen._density import DensityMap
+from agmen._render import Canvas
 
 if TYPE_CHECKING:
     from agmen.autopilot._world import World
@@ -48,7 +50,7 @@ class Sheet:
     def place(self, codes: NDArray[Any], points: NDArray[np.float64]) -> tuple[Any, Any]:
         """Which of the points are on the sheet, and where those lie."""
         shown = self.shown[codes]
-        return shown, points[shown] + self.offsets[codes[shown]]
+        return shown, points.compress(shown, 0) + self.offsets.take(codes[shown], 0)
 
 
 def _offsets(world: World, bounds: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -104,7 +106,7 @@ def draw_world(
     world: World, size: int, location: str | None, view: Bounds | None
 ) -> NDArray[np.uint8]:
     """The picture behind ``World.render``."""
-    view = None if view is None else tuple(view)  # type: ignore[assignment]
+    view = None if view is None else as_bounds(view, "view")
     versions = [terrain.version for terrain in world.terrains.values()]
     key = size, location, view, versions, len(world._colors), world._seat_count()
     if world._backdrop is None or world._backdrop[0] != key:
@@ -116,7 +118,7 @@ def draw_world(
     palette = np.array(
         [*(_COLORS.get(name, _render.PINK) for name in world.action_names), _render.GREY]
     )
-    colors = palette.astype(np.uint8)[world.action_codes[shown]]
+    colors = palette.astype(np.uint8).take(world.action_codes[shown], 0)
     canvas.discs(points, world.radius, colors, min_radius=0.5)
     if canvas.scale * world.radius > 2.5:
         headings = world.headings[shown]
@@ -137,31 +139,19 @@ class HeatMap:
     ) -> None:
         self._world = world
         self._backdrop = Backdrop(world, size, location, view)
-        left, top, right, bottom = view or self._backdrop.sheet.bounds
-        self._cell = max(1.0, 2 * max(right - left, bottom - top) / size)
-        shape = np.ceil(np.array([bottom - top, right - left]) / self._cell).astype(int)
-        self._bounds = left, top, left + shape[1] * self._cell, top + shape[0] * self._cell
-        self._counts = np.zeros(shape)
-        self._moments = 0
+        bounds = self._backdrop.sheet.bounds if view is None else view
+        self._density = DensityMap(bounds, 1.0, size // 2)
 
     def add(self) -> None:
         """Count the characters where they are now."""
         _, points = self._backdrop.sheet.place(self._world.location_codes, self._world.positions)
-        cells = np.floor((points - self._bounds[:2]) / self._cell).astype(int)[:, ::-1]
-        inside = ((cells >= 0) & (cells < self._counts.shape)).all(axis=1)
-        np.add.at(self._counts, tuple(cells[inside].T), 1)
-        self._moments += 1
-
-    @property
-    def density(self) -> NDArray[np.float64]:
-        """The ``[y, x]`` grid, in cells of 1 m or, on a large map, of two pixels."""
-        return self._counts / (max(self._moments, 1) * self._cell**2)
+        self._density.add(points)
 
     def render(self) -> NDArray[np.uint8]:
         """The map tinted by the density, as an RGB array."""
-        canvas, density = self._backdrop.canvas(), self.density
+        canvas, density = self._backdrop.canvas(), self._density.mean()
         limit = float(np.percentile(density[density > 0], 99.5)) if density.any() else 1.0
-        canvas.heat(density, _render.RED, self._bounds, limit, 0.95)
+        canvas.heat(density, _render.RED, self._density.bounds, limit, 0.95)
         canvas.legend({f"{limit:.2g} characters per square metre": _render.RED})
         canvas.scale_bar()
         return canvas.pixels

@@ -10,12 +10,11 @@ import numpy as np
 from pydantic import Field
 
 from agmen import _core
-from agmen._checks import wrapped_seed
+from agmen._checks import look_up, wrapped_seed
 from agmen._files import naming
 from agmen._schema import Table, read_toml
 from agmen._terrain import Terrain
 from agmen.autopilot._actions import Actions, standard_actions
-from agmen.autopilot._atlas import look_up
 from agmen.autopilot._furnish import draw_friends
 
 if TYPE_CHECKING:

@@ -2,29 +2,25 @@
 
 from __future__ import annotations
 
-import copyreg
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from agmen import _core, _simulation
-from agmen._checks import whole_number, wrapped_seed
-from agmen._crowd import _model
-from agmen._files import StrPath
+from agmen._bounds import Bounds
+from agmen._checks import apply_settings, number, numbers, setting_names, whole_number, wrapped_seed
+from agmen._crowd import avoidance_model
+from agmen._files import StrPath, as_path
 from agmen._terrain import Terrain
 from agmen.autopilot import _plain_data
 from agmen.autopilot._actions import Actions
-from agmen.autopilot._atlas import Rect, look_up
 from agmen.autopilot._characters import Character, Columns, Group
 from agmen.autopilot._furnish import furnish, require_population
 from agmen.autopilot._host import Host
 
-_SETTINGS = {
-    name: name for name in vars(_core.WorldSettings) if name[0] != "_" and name != "avoidance"
-}
+_SETTINGS = [name for name in setting_names(_core.WorldSettings) if name != "avoidance"]
 _SAVED = ("_payloads", "_last_payload", "_user_data", "_colors", "_offsets")
 _TICKS_BETWEEN_TIDYING = 64
 
@@ -38,7 +34,7 @@ class Tally(NamedTuple):
     seconds: float
 
 
-class World(Host, Columns, _simulation.Simulation):
+class World(_simulation.Simulation, Host, Columns):
     """Locations in which characters choose actions, find routes and avoid each other.
 
     ``locations`` is a terrain for each name, or one terrain, which is named ``main``. ``settings``
@@ -61,13 +57,8 @@ class World(Host, Columns, _simulation.Simulation):
                 raise ValueError(
                     f"a location needs a name and a Terrain, got {name!r}: {terrain!r}"
                 )
-        native = _core.WorldSettings()
-        native.avoidance = _model(avoidance, {})
-        for name, value in {**settings, "seed": wrapped_seed(seed)}.items():
-            try:
-                setattr(native, look_up(_SETTINGS, name, "setting"), value)
-            except TypeError:
-                raise ValueError(f"{name} cannot be {value!r}") from None
+        native = apply_settings(_core.WorldSettings(), settings, _SETTINGS)
+        native.avoidance, native.seed = avoidance_model(avoidance, {}), wrapped_seed(seed)
         super().__init__(list(terrains), list(terrains.values()), native)
         self._index_map(terrains.values())
         self._start_hosting()
@@ -93,21 +84,21 @@ class World(Host, Columns, _simulation.Simulation):
         """Read a ``.toml`` world, with another seed if one is given; or a file from ``save``."""
         from agmen.autopilot._toml import read_world
 
-        if Path(path).suffix.lower() == ".toml":
-            return read_world(cls, Path(path), seed)
+        if as_path(path).suffix.lower() == ".toml":
+            return read_world(cls, as_path(path), seed)
         world = _simulation.load(path)
         if not isinstance(world, cls) or seed is not None:
             raise ValueError(f"{path}: expected a .toml file, or a saved world and no seed")
         return world
 
-    def step(self, ticks: int = 1) -> None:  # type: ignore[override]
+    def step(self, ticks: int = 1) -> None:
         """Advance by this many ticks. An exception from a callback is raised after its tick."""
-        ticks = whole_number(ticks, "ticks")
+        ticks = whole_number(ticks, "ticks", 0)
         while ticks > _TICKS_BETWEEN_TIDYING:
             self.step(_TICKS_BETWEEN_TIDYING)
             ticks -= _TICKS_BETWEEN_TIDYING
         self._tidy()
-        super().step(ticks)
+        self._step(ticks)
 
     @property
     def time(self) -> float:
@@ -170,9 +161,8 @@ class World(Host, Columns, _simulation.Simulation):
         """Add one character at (x, y) metres, or an unspawned one."""
         if position is not None and np.shape(position) != (2,):
             raise ValueError(f"position must be one (x, y) pair, got {position!r}")
-        return self.add_characters(1 if position is None else position, location, actions=actions)[
-            0
-        ]
+        group = self.add_characters(1 if position is None else position, location, actions=actions)
+        return group[0]
 
     def tallies(self) -> dict[str, Tally]:
         """Each action's endings and time since the world began."""
@@ -194,11 +184,12 @@ class World(Host, Columns, _simulation.Simulation):
 
         ``since`` is an earlier value of ``route_waits``, to leave out the routes before it.
         """
-        served = np.cumsum(self.route_waits - np.asarray(since, np.uint64))
-        return float(np.searchsorted(served, served[-1] * percentile / 100) * self.dt)
+        share = number(percentile, "percentile", 0, 100) / 100
+        served = np.cumsum(self.route_waits - numbers(since, "since"))
+        return float(np.searchsorted(served, served[-1] * share) * self.dt)
 
     def render(
-        self, size: int = 800, *, location: str | None = None, view: Rect | None = None
+        self, size: int = 900, *, location: str | None = None, view: Bounds | None = None
     ) -> NDArray[np.uint8]:
         """An RGB picture of the whole map or of one location, ``size`` pixels on its longer side.
 
@@ -210,37 +201,40 @@ class World(Host, Columns, _simulation.Simulation):
 
     def __repr__(self) -> str:
         places = len(self.location_names)
-        return f"World({len(self.characters)} characters, {places} locations, time={self.time:g})"
+        return f"<World of {len(self.characters):,} in {places} locations at {self.time:.2f} s>"
 
-    def __getstate__(self) -> bytes:
+    def _snapshot(self) -> bytes:
         payloads = set(self._references(False)[1])
         saved = {name: getattr(self, name) for name in _SAVED}
         saved["_payloads"] = {
             key: value for key, value in self._payloads.items() if key in payloads
         }
         self._attachment = _plain_data.dumps(saved, self)
-        return super().__getstate__()
+        return super()._snapshot()
 
-    def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
+    def _restore(self, snapshot: bytes) -> None:
+        super()._restore(snapshot)
+        self._index_map(map(Terrain._sharing, self._terrains()))
+        self._start_hosting()
+        try:
+            saved = _plain_data.loads(self._attachment, self) if self._attachment else {}
+            for name in _SAVED if saved else ():
+                setattr(self, name, saved[name])
+        except (LookupError, TypeError, OverflowError, RecursionError):
+            raise ValueError("the snapshot is damaged: its user data is not valid") from None
+        self.prepare()
+
+    def __getstate__(self) -> Any:
         # Unlike a saved file, a pickle or a copy carries the functions along.
         names, known = self.action_names, self._functions.by_code
         functions = {
             names[code]: known[code] for code in self._references(False)[0] if code in known
         }
-        new = copyreg.__newobj__  # type: ignore[attr-defined]
-        return new, (type(self),), (self.__getstate__(), functions, self._policy)
+        return super().__getstate__(), functions, self._policy
 
     def __setstate__(self, state: Any) -> None:
-        snapshot, functions, policy = (state, {}, None) if isinstance(state, bytes) else state
-        super().__setstate__(snapshot)
-        self._index_map(map(Terrain._sharing, self._terrains()))
-        self._start_hosting()
-        try:
-            saved = _plain_data.loads(self._attachment, self) if self._attachment else {}
-            vars(self).update({name: saved[name] for name in _SAVED if saved})
-        except (LookupError, TypeError, RecursionError):
-            raise ValueError("the snapshot is damaged: its user data is not valid") from None
-        self.prepare()
+        simulation, functions, policy = state
+        super().__setstate__(simulation)
         self.provide(functions)
         if policy is not None:
             self.set_policy(policy)

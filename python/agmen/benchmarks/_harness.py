@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from agmen._core import thread_count
+from agmen._files import find_file
 
 T = TypeVar("T")
 
@@ -30,7 +31,7 @@ class Settings:
 
     def file(self, name: str) -> Path | None:
         """The file of that name at any depth under ``data``, if there is one."""
-        return min(self.data.rglob(name), default=None) if self.data else None
+        return find_file(self.data, name)
 
 
 @dataclass(frozen=True)

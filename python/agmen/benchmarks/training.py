@@ -7,7 +7,7 @@ from time import perf_counter
 import numpy as np
 
 import agmen
-from agmen._battle import Params
+from agmen._params import Params
 from agmen._play import play
 from agmen.benchmarks._harness import Result, Settings, measure_peer, workload
 from agmen.envs import UNIT_ACTIONS, BattleVectorEnv, UnitVectorEnv

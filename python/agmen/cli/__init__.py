@@ -1,5 +1,6 @@
 """The ``agmen`` command. Each public module here is a subcommand, defined by its ``command``."""
 
+import io
 import pkgutil
 import sys
 from importlib import import_module
@@ -23,7 +24,11 @@ def build_app() -> typer.Typer:
 
 def main() -> None:
     """Run the command line; bad input ends it with one line and status 1."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Some terminals take only ASCII.
     try:
         build_app()(prog_name="agmen")
     except (ValueError, OSError) as error:
         sys.exit(f"agmen: {error}")
+    except MemoryError:
+        sys.exit("agmen: there is not enough memory for this")

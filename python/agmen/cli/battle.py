@@ -6,8 +6,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from agmen._files import PICTURE_SUFFIXES, require_outputs
+
 if TYPE_CHECKING:
     from agmen._battle import Battle
+    from agmen._play import Score
     from agmen._scenario import Scenario
 
 
@@ -34,13 +37,14 @@ def command(
 ) -> None:
     """Play one battle and time its phases, or score a series of matches."""
     from agmen._battle import Battle
-    from agmen._files import require_folders
     from agmen._params import Params
     from agmen._play import play
 
+    require_outputs(
+        (picture, PICTURE_SUFFIXES), (save_scenario, ()), inputs=(scenario, params, opponent)
+    )
     game = _scenario(scenario, bases)
     if save_scenario:
-        require_folders(save_scenario)
         game.save(save_scenario)
         print(f"Wrote {save_scenario}")
         return
@@ -59,7 +63,6 @@ def command(
         )
         _report_series(score, perf_counter() - began)
         return
-    require_folders(picture)
     battle = Battle(caps, teams, dt, seed, game)
     _watch(battle, battle.time_limit if seconds is None else min(seconds, battle.time_limit))
     if picture:
@@ -105,7 +108,7 @@ def _watch(battle: "Battle", seconds: float) -> None:
     print(battle.profile())
 
 
-def _report_series(score: Any, elapsed: float) -> None:
+def _report_series(score: "Score", elapsed: float) -> None:
     from agmen._scenario import STRATEGIES, UNIT_TYPES
 
     def shares(names: tuple[str, ...], counts: Any) -> str:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from agmen._files import require_folders
+from agmen._files import CHART_SUFFIXES, require_outputs
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -30,27 +30,23 @@ def command(
     compare: Annotated[Path | None, Option(help="Compare with this earlier saved run.")] = None,
 ) -> None:
     """Time agmen on this machine, beside whichever peers are installed."""
-    from rich.console import Console
-
     import agmen
-    from agmen._checks import choice
+    from agmen._checks import look_up
+    from agmen._console import plain_console
     from agmen.benchmarks import Settings, _report, workloads
+    from agmen.benchmarks._chart import Headline
     from agmen.benchmarks._harness import DIFFERS
 
-    console = Console(markup=False, highlight=False)
-    if not console.is_terminal:
-        console.width = 200
+    console = plain_console()
     if show_list:
         for name, function in workloads().items():
-            console.print(f"{name:<14}", (function.__doc__ or "").partition("\n")[0])
+            console.print(f"{name:<15}", (function.__doc__ or "").partition("\n")[0])
         return
-    _check_outputs(json, chart)
+    require_outputs((json, ()), (chart, CHART_SUFFIXES), inputs=[compare, load])
     earlier = _report.Run.load(compare) if compare else None
     if load:
         saved = _report.Run.load(load)
-        chosen = {
-            name: choice(saved.results, name, "a workload") for name in names or saved.results
-        }
+        chosen = {name: look_up(saved.results, name, "workload") for name in names or saved.results}
         run = _report.Run(saved.machine, chosen)
         console.print(run.summary)
         for name, results in {} if earlier else run.results.items():
@@ -63,27 +59,20 @@ def command(
     if json:
         run.save(json)
     if chart:
-        _report.write_chart(run, chart)
+        Headline(run).save_plot(chart)
     if any(DIFFERS in result.peers.values() for _, result in run):
         console.print("A peer's results differ from agmen's.", style="red")
         raise Exit(1)
 
 
-def _check_outputs(json: Path | None, chart: Path | None) -> None:
-    """Refuse now what would otherwise fail after minutes of measuring."""
-    require_folders(json, chart)
-    if chart and chart.suffix.lower() not in (".png", ".svg", ".pdf"):
-        raise ValueError(f"--chart must end in .png, .svg or .pdf, got {chart}")
-
-
 def _measure(
     names: list[str], settings: "Settings", json: Path | None, console: "Console"
 ) -> "Run":
-    from agmen._checks import choice
+    from agmen._checks import look_up
     from agmen._progress import progress_bar
     from agmen.benchmarks import _report, workloads
 
-    chosen = {name: choice(workloads(), name, "a workload") for name in names}
+    chosen = {name: look_up(workloads(), name, "workload") for name in names}
     run = _report.Run(_report.describe_machine(), {})
     console.print(run.summary)
     for number, (name, function) in enumerate(chosen.items()):

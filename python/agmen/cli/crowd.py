@@ -6,6 +6,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from agmen._checks import positive
+from agmen._files import CHART_SUFFIXES, PICTURE_SUFFIXES, VIDEO_SUFFIXES, require_outputs
+
 
 def command(
     terrain: Annotated[Path, Argument(help="A .map, .csv, .png or .wkt file.")],
@@ -27,13 +30,14 @@ def command(
 
     import numpy as np
 
-    from agmen._files import require_folders
     from agmen._pictures import save_picture
     from agmen._progress import progress_bar
     from agmen._terrain import Terrain
     from agmen.studies import March, observe
 
-    require_folders(trajectories, video, picture, plot)
+    outputs = (video, VIDEO_SUFFIXES), (picture, PICTURE_SUFFIXES), (plot, CHART_SUFFIXES)
+    require_outputs((trajectories, ()), *outputs, inputs=[terrain])
+    seconds, fps = positive(seconds, "--seconds"), positive(fps, "--fps")
     march = March(Terrain.load(terrain, cell_size), agents, goals, avoidance, seed)
     with progress_bar("Warming up", warm_up) as advance:
         for _ in range(warm_up):

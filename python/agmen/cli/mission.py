@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from agmen._files import PICTURE_SUFFIXES, VIDEO_SUFFIXES, naming, require_outputs, write_atomically
+
 if TYPE_CHECKING:
     from agmen.il2 import Sortie
 
@@ -38,16 +40,14 @@ def command(
     import copy
 
     from agmen import il2
-    from agmen._files import naming, require_folders, write_atomically
     from agmen._pictures import save_picture
     from agmen.il2._summary import print_summary
 
     file = file or il2.EXAMPLE
     picture = picture or _unused_name(file.stem)
     outputs = [path for path in (picture, json, events, animation) if path]
-    require_folders(*outputs)
-    if any(path.resolve() == file.resolve() for path in outputs):
-        raise ValueError(f"an output would overwrite the mission {file}")
+    drawn = (picture, PICTURE_SUFFIXES), (animation, VIDEO_SUFFIXES)
+    require_outputs(*drawn, (json, ()), (events, ()), inputs=[file])
     sides = {name: value for name, _, value in (entry.partition("=") for entry in side or [])}
     mission = il2.read(file, sides=sides, skip_bad_lines=skip_bad_lines, encoding=encoding)
     if json:

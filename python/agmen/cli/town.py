@@ -1,12 +1,14 @@
 """``agmen town``"""
 
-import math
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
+
+from agmen._checks import positive
+from agmen._files import PICTURE_SUFFIXES, VIDEO_SUFFIXES, require_outputs
 
 if TYPE_CHECKING:
     from agmen.autopilot import World
@@ -40,17 +42,18 @@ def command(
     save: Annotated[Path | None, Option(help="Save the final state, to go on from.")] = None,
 ) -> None:
     """Run a town of autopilot characters, and report its speed and what they did."""
-    from PIL import Image
-
     import agmen
-    from agmen._files import replacing
-    from agmen._video import write_video
+    from agmen._pictures import save_picture
+    from agmen._video import film_pace, write_video
     from agmen.autopilot._picture import HeatMap
 
-    for name, value in {"--seconds": seconds, "--speed": speed}.items():
-        if not 0 < value < math.inf:
-            raise ValueError(f"{name} must be positive and finite, got {value}")
-    _check_outputs(trajectories, heat_map, video, save)
+    seconds, speed = positive(seconds, "--seconds"), positive(speed, "--speed")
+    drawn = (heat_map, PICTURE_SUFFIXES), (video, VIDEO_SUFFIXES)
+    # A saved world may be replaced by its later state.
+    is_source = file is not None and (_is_map(file) or file.suffix.lower() == ".toml")
+    require_outputs(
+        *drawn, (trajectories, ()), (save, ()), inputs=[file] * (is_source or file != save)
+    )
     with agmen.threads(threads), ExitStack() as files:
         world = _make_world(file, population, seed, cell_size)
         samplers = []
@@ -60,7 +63,7 @@ def command(
             heat = HeatMap(world, size, location, view)
             samplers.append(heat.add)
         before = world.tallies()
-        ticks_per_frame = math.ceil(speed / _FILM_FPS / world.dt - 1e-9) or 1
+        ticks_per_frame, fps = film_pace(world.dt, speed, _FILM_FPS)
         moments = _run(world, seconds, samplers)
         if video:
             frames = (
@@ -68,24 +71,18 @@ def command(
                 for tick in moments
                 if tick % ticks_per_frame == 0
             )
-            write_video(video, frames, min(speed / (ticks_per_frame * world.dt), _FILM_FPS))
+            write_video(video, frames, fps)
         for _ in moments:
             pass
     if heat_map:
-        with replacing(heat_map) as draft:
-            Image.fromarray(heat.render()).save(draft)
+        save_picture(heat_map, heat.render())
     if save:
         world.save(save)
     _report(world, before)
 
 
-def _check_outputs(trajectories: Any, heat_map: Any, video: Any, save: Any) -> None:
-    for path in (trajectories, heat_map, video, save):
-        if path and (path.is_dir() or not path.parent.is_dir()):
-            raise ValueError(f"cannot write {path}: it must be a file in a folder that exists")
-    for path, suffixes in ((heat_map, (".png",)), (video, (".gif", ".mp4"))):
-        if path and path.suffix.lower() not in suffixes:
-            raise ValueError(f"{path} must end in {' or '.join(suffixes)}")
+def _is_map(file: Path) -> bool:
+    return file.suffix.lower() in (".map", ".png", ".csv", ".wkt")
 
 
 def _make_world(
@@ -94,7 +91,7 @@ def _make_world(
     from agmen._terrain import Terrain
     from agmen.autopilot import World
 
-    is_map = file is not None and file.suffix.lower() in (".map", ".png", ".csv", ".wkt")
+    is_map = file is not None and _is_map(file)
     if cell_size is not None and not is_map:
         raise ValueError("--cell-size applies only to a map")
     count = 3000 if population is None else population

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from agmen._files import CHART_SUFFIXES, require_outputs
 from agmen.cli._scheduler import Scheduler, executor_at
 
 
@@ -41,15 +42,11 @@ def command(
     scheduler: Scheduler = None,
 ) -> None:
     """Tune the battle's AI, and score the result on unseen matches."""
-    from agmen._charts import check_chart_path
-    from agmen._files import require_folders
     from agmen._tune import tune
 
-    require_folders(out)
+    require_outputs((out, ()), (plot, CHART_SUFFIXES), (checkpoint, ()), inputs=[scenario])
     if out.exists() and not force:
         raise FileExistsError(f"{out} exists; choose another with --out, or pass --force")
-    if plot:
-        check_chart_path(plot)
     chosen = "all" if parameters == ["all"] else dict(map(_bounded, parameters or []))
     with executor_at(scheduler) as executor:
         result = tune(

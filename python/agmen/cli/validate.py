@@ -5,6 +5,8 @@ from typing import Annotated
 
 from typer import Exit, Option
 
+from agmen._files import CHART_SUFFIXES, require_outputs
+
 
 def command(
     data: Annotated[Path | None, Option(help="Folder of the published measurements.")] = None,
@@ -12,10 +14,9 @@ def command(
     quick: Annotated[bool, Option("--quick", help="One seed, and no large cases.")] = False,
 ) -> None:
     """Check the pedestrian model against experiments and guidelines. A miss gives status 1."""
-    from agmen._files import require_folders
     from agmen.studies import validate
 
-    require_folders(plot)
+    require_outputs((plot, CHART_SUFFIXES))
     result = validate(data, quick=quick)
     print(result)
     if plot:

@@ -12,14 +12,14 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from agmen._battle import Battle
-from agmen._checks import whole_number
-from agmen.envs._matches import Commanders, Matches, Units, row_of
+from agmen._checks import whole_number, wrapped_seed
+from agmen.envs._matches import Commanders, Flags, Matches, Units, row_of
 from agmen.envs._options import Options
 
 Info = dict[str, Any]
-Flags = NDArray[np.bool_]
 
 _METADATA = {"render_modes": ["rgb_array"], "render_fps": 10}
+_NO_RESTART = np.zeros(1, bool)
 
 
 def _checked_render_mode(render_mode: str | None) -> str | None:
@@ -52,10 +52,10 @@ class _MatchVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
         self.render_mode = _checked_render_mode(render_mode)
         self.autoreset_mode = AutoresetMode(autoreset_mode)
         self.metadata = {**_METADATA, "autoreset_mode": self.autoreset_mode}
-        self._step_limit = np.inf
+        self._step_limit = None
         if max_episode_steps is not None:
             self._step_limit = whole_number(max_episode_steps, "max_episode_steps", 1)
-        self._hold(self._kind(whole_number(num_envs, "num_envs"), Options(**options)))
+        self._hold(self._kind(whole_number(num_envs, "num_envs"), Options.of(options)))
 
     def _hold(self, matches: Matches) -> None:
         self._matches = matches
@@ -66,6 +66,7 @@ class _MatchVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._steps = np.zeros(self.num_envs, np.int64)
         self._ended = matches.status()[0]
+        self._all = np.ones(self.num_envs, bool)
 
     def reset(
         self,
@@ -85,21 +86,24 @@ class _MatchVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
     def step(self, actions: ArrayLike) -> tuple[Any, NDArray[np.float64], Flags, Flags, Info]:
         """Play one interval of every match, in parallel. The arrays returned are the caller's."""
         matches, resting = self._matches, self._ended
-        if self.autoreset_mode == AutoresetMode.DISABLED and resting.any():
+        if self.autoreset_mode is AutoresetMode.DISABLED and resting.any():
             raise ResetNeeded(f"environments {np.flatnonzero(resting)} have ended: reset them")
-        rewards = matches.step(matches.everyone[~resting], actions)
-        self._steps += 1
-        self._restart(resting)
+        rewards = matches.step(actions, resting)
         terminated, info = matches.status()
-        truncated = self._steps >= self._step_limit
-        self._ended = terminated | truncated
+        if self._step_limit is None:
+            truncated, self._ended = np.zeros(self.num_envs, bool), terminated.copy()
+        else:
+            self._steps = np.where(resting, 0, self._steps + 1)
+            truncated = self._steps >= self._step_limit
+            self._ended = terminated | truncated
         final = {}
-        if self.autoreset_mode == AutoresetMode.SAME_STEP and self._ended.any():
+        if self.autoreset_mode is AutoresetMode.SAME_STEP and self._ended.any():
             final = self._final_info(info)
-            self._restart(self._ended)
+            matches.restart(matches.everyone[self._ended])
+            self._steps[self._ended] = 0
             self._ended = np.zeros_like(resting)
             info = matches.status()[1]
-        info = _with_masks(info, np.ones_like(resting)) | final
+        info = _with_masks(info, self._all) | final
         return matches.observe(), rewards, terminated, truncated, info
 
     def battle(self, index: int) -> Battle:
@@ -111,11 +115,6 @@ class _MatchVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
         if self.render_mode is None:
             return None
         return tuple(self.battle(index).render() for index in range(self.num_envs))
-
-    def _restart(self, mask: Flags) -> None:
-        if mask.any():
-            self._matches.restart(self._matches.everyone[mask])
-            self._steps[mask] = 0
 
     def _final_info(self, info: Info) -> Info:
         picks = np.flatnonzero(self._ended)
@@ -140,7 +139,7 @@ class _MatchVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
         if seed is None:
             return [None] * self.num_envs
         if not isinstance(seed, Sequence | np.ndarray):
-            return [seed + index for index in range(self.num_envs)]
+            return [wrapped_seed(seed) + index for index in range(self.num_envs)]
         if len(seed) != self.num_envs:
             raise ValueError(f"seed must be one number or {self.num_envs}, got {len(seed)}")
         return seed
@@ -152,25 +151,27 @@ class _MatchEnv(gymnasium.Env[Any, Any]):
 
     def __init__(self, *, render_mode: str | None = None, **options: Any) -> None:
         self.render_mode = _checked_render_mode(render_mode)
-        self._matches = self._vector._kind(1, Options(**options))
+        self._matches = self._vector._kind(1, Options.of(options))
         self.observation_space = self._matches.observation_space
         self.action_space = self._matches.action_space
+        self._done = False
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, Info]:
         """Begin a match. ``options={"params": p}`` sets the opening army."""
         self._matches.reset(self._matches.everyone, [seed], options)
-        super().reset(seed=None if seed is None else int(seed))
-        return row_of(self._matches.observe(), 0), self._status()[1]
+        super().reset(seed=None if seed is None else wrapped_seed(seed))
+        self._done, info = self._status()
+        return row_of(self._matches.observe(), 0), info
 
     def step(self, action: ArrayLike) -> tuple[Any, float, bool, bool, Info]:
         """Play one interval. The time limit is a rule of the game, so nothing is truncated."""
-        if self._status()[0]:
+        if self._done:
             raise ResetNeeded("the match is over: call reset")
-        rewards = self._matches.step(self._matches.everyone, np.asarray(action)[None])
-        done, info = self._status()
-        return row_of(self._matches.observe(), 0), float(rewards[0]), done, False, info
+        reward = self._matches.step(np.asarray(action)[None], _NO_RESTART).item()
+        self._done, info = self._status()
+        return row_of(self._matches.observe(), 0), reward, self._done, False, info
 
     @property
     def battle(self) -> Battle:
@@ -201,7 +202,7 @@ class _MatchEnv(gymnasium.Env[Any, Any]):
 
     def _status(self) -> tuple[bool, Info]:
         done, info = self._matches.status()
-        return bool(done[0]), {key: int(column[0]) for key, column in info.items()}
+        return done.item(), {key: column.item() for key, column in info.items()}
 
 
 class BattleVectorEnv(_MatchVectorEnv):

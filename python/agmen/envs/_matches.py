@@ -12,17 +12,18 @@ from gymnasium.error import ResetNeeded
 from numpy.typing import ArrayLike, NDArray
 
 from agmen import _core
-from agmen._battle import Battle, native_seed
-from agmen._checks import whole_number
+from agmen._battle import Battle
+from agmen._checks import numbers, suggestion, whole_number, wrapped_seed
 from agmen._params import Params, ParamsLike, native_params
 from agmen._styles import one_player
 from agmen.envs._names import COMMANDS, FEATURES, UNIT_ACTIONS, UNIT_FEATURES
 from agmen.envs._options import Options
 
 Picks = NDArray[np.int64]
+Flags = NDArray[np.bool_]
 
 _SCHEDULERS, _ORDERS_AND_TRIGGERS, _ORDERS = range(3)
-_INFO = ("outcome", "team", "opponent", "unit_ticks")
+_RESET_OPTIONS = ("params", "reset_mask")
 
 
 def action_of(params: ParamsLike) -> NDArray[np.float64]:
@@ -34,7 +35,7 @@ def params_of(action: ArrayLike, params: ParamsLike = "default") -> Params:
     """``params`` with the strategy weights and the ideal mix that a commander's action sets."""
     if np.shape(action) != (len(COMMANDS),):
         raise ValueError(f"action must have shape ({len(COMMANDS)},), got {np.shape(action)}")
-    command = np.asarray(action, np.float64).tolist()
+    command = numbers(action, "action").tolist()
     return Params.from_vector(_core.with_command(_vector(params), command))
 
 
@@ -50,7 +51,7 @@ def _vector(params: object) -> list[float]:
 
 
 class Matches(ABC):
-    """Spaces are those of one match. Results have a row for each match picked."""
+    """Spaces are those of one match. Observations have a row for each match picked."""
 
     action_space: Space[Any]
 
@@ -58,7 +59,7 @@ class Matches(ABC):
         self._arena = options.arena(count, control, interval)
         self._opening = _vector(options.params)
         self._seats = (2,) if options.teams == 2 else ()
-        self._started = np.zeros(count, bool)
+        self._unstarted = set(range(count))
         self.everyone: Picks = np.arange(count)
         self.state_space = spaces.Box(0, 1, (options.teams * len(FEATURES),))
         self._parts = self._part_spaces()
@@ -66,6 +67,7 @@ class Matches(ABC):
         if options.planes is not None:
             shape = self._arena.plane_shape(whole_number(options.planes, "planes", 1, 256))
             self._parts["planes"] = spaces.Box(0, 1, (*self._seats, *shape))
+        self._batch_shapes = {key: (-1, *(part.shape or ())) for key, part in self._parts.items()}
         self.observation_space: Space[Any] = (
             spaces.Dict(self._parts) if len(self._parts) > 1 else self._parts["observation"]
         )
@@ -75,13 +77,13 @@ class Matches(ABC):
     ) -> None:
         """Begin matches. A ``params`` option lasts until the next one, or the next seed."""
         options = options or {}
-        if unknown := options.keys() - {"params", "reset_mask"}:
-            raise ValueError(f"unknown reset option {unknown.pop()!r}; did you mean 'params'?")
+        for name in options.keys() - _RESET_OPTIONS:
+            raise ValueError(f"there is no reset option {name!r}{suggestion(name, _RESET_OPTIONS)}")
         opening = _vector(options["params"]) if "params" in options else None
         fresh = {
-            match: secrets.randbits(64) if seed is None else native_seed(seed)
+            match: secrets.randbits(64) if seed is None else wrapped_seed(seed)
             for match, seed in zip(picks.tolist(), seeds, strict=True)
-            if seed is not None or not self._started[match]
+            if seed is not None or match in self._unstarted
         }
         for match, seed in fresh.items():
             self._arena.seed(match, seed)
@@ -89,19 +91,19 @@ class Matches(ABC):
         if opening is not None:
             self._arena.set_opening(picks, opening)
         self.restart(picks)
-        self._started[picks] = True
+        self._unstarted.difference_update(fresh)
 
     def restart(self, picks: Picks) -> None:
         """Begin the next match of each one's sequence."""
         self._arena.reset(picks)
 
-    def step(self, picks: Picks, actions: ArrayLike) -> NDArray[np.float64]:
-        """Play one interval of the matches picked. Actions and rewards cover all of them."""
+    def step(self, actions: ArrayLike, restart: Flags) -> NDArray[np.float64]:
+        """Play one interval and give the rewards. The matches marked ``restart`` instead."""
         self._require_started()
         count, shape = len(self.everyone), self.action_space.shape or ()
         if (given := np.shape(actions)) != (count, *shape):
             raise ValueError(f"actions must have shape {shape} for each of {count}, got {given}")
-        return self._step(picks, actions)
+        return self._step(actions, restart)
 
     def observe(self, picks: Picks | None = None) -> Any:
         """New arrays, which nothing else will write to."""
@@ -109,17 +111,16 @@ class Matches(ABC):
         flat = self._observe(picks)
         if self._planes is not None:
             flat["planes"] = self._arena.observe_planes(picks, self._planes)
-        parts = {key: flat[key].reshape(-1, *(self._parts[key].shape or ())) for key in flat}
+        parts = {key: flat[key].reshape(shape) for key, shape in self._batch_shapes.items()}
         return parts if len(parts) > 1 else parts["observation"]
 
     def state(self) -> NDArray[np.float32]:
         """The commanders' features, end to end."""
         return self._arena.observe_armies(self.everyone)
 
-    def status(self) -> tuple[NDArray[np.bool_], dict[str, NDArray[np.int64]]]:
+    def status(self) -> tuple[Flags, dict[str, NDArray[np.int64]]]:
         """Which matches are over, and the columns of their info."""
-        done, *columns = self._arena.statuses().T.copy()
-        return done != 0, dict(zip(_INFO, columns, strict=True))
+        return self._arena.statuses()
 
     def battle(self, match: int) -> Battle:
         """A copy of one match."""
@@ -130,13 +131,12 @@ class Matches(ABC):
         """Copies of the first match."""
         self._require_started()
         copies = copy.copy(self)
-        copies._arena = self._arena.branch(0, count, None if seed is None else native_seed(seed))
-        copies._started = np.ones(count, bool)
+        copies._arena = self._arena.branch(0, count, None if seed is None else wrapped_seed(seed))
         copies.everyone = np.arange(count)
         return copies
 
     def _require_started(self) -> None:
-        if not self._started.all():
+        if self._unstarted:
             raise ResetNeeded("call reset first")
 
     @abstractmethod
@@ -146,7 +146,7 @@ class Matches(ABC):
     def _observe(self, picks: Picks) -> dict[str, NDArray[Any]]: ...
 
     @abstractmethod
-    def _step(self, picks: Picks, actions: ArrayLike) -> NDArray[np.float64]: ...
+    def _step(self, actions: ArrayLike, restart: Flags) -> NDArray[np.float64]: ...
 
 
 class Commanders(Matches):
@@ -164,8 +164,8 @@ class Commanders(Matches):
     def _observe(self, picks: Picks) -> dict[str, NDArray[Any]]:
         return {"observation": self._arena.observe_armies(picks)}
 
-    def _step(self, picks: Picks, actions: ArrayLike) -> NDArray[np.float64]:
-        return self._arena.step_commanders(picks, actions)
+    def _step(self, actions: ArrayLike, restart: Flags) -> NDArray[np.float64]:
+        return self._arena.step_commanders(actions, restart)
 
 
 class Units(Matches):
@@ -189,5 +189,5 @@ class Units(Matches):
         observations, masks = self._arena.observe_units(picks)
         return {"observation": observations, "action_mask": masks}
 
-    def _step(self, picks: Picks, actions: ArrayLike) -> NDArray[np.float64]:
-        return self._arena.step_units(picks, actions)
+    def _step(self, actions: ArrayLike, restart: Flags) -> NDArray[np.float64]:
+        return self._arena.step_units(actions, restart)

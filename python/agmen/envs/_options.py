@@ -1,11 +1,13 @@
 """The keywords that every environment takes."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from numbers import Real
-from typing import Literal
+from typing import Any, Literal, Self
+
+import numpy as np
 
 from agmen import _core
-from agmen._checks import whole_number
+from agmen._checks import look_up, number, whole_number
 from agmen._params import ParamsLike, native_params
 from agmen._scenario import ArmyLike, ScenarioLike, native_model
 from agmen._styles import PoolLike, named_pool
@@ -47,13 +49,16 @@ class Options:
     triggers: bool = False
     """For units under orders: they still fight on sight, flee and answer the alarm."""
 
+    @classmethod
+    def of(cls, keywords: Mapping[str, Any]) -> Self:
+        """From an environment's keywords, with a suggestion for a mistyped one."""
+        for name in keywords:
+            look_up(cls.__dataclass_fields__, name, "option")
+        return cls(**keywords)
+
     def arena(self, count: int, control: int, usual_interval: float) -> _core.Arena:
         """The native matches, which check the ranges."""
-        for name in ("imbalance", "scatter", "shaping", "discount", "interval"):
-            value = getattr(self, name)
-            if not isinstance(value, Real) and (name, value) != ("interval", None):
-                raise ValueError(f"{name} must be a number, got {value!r:.60}")
-        if self.team not in (0, 1, "random"):
+        if np.ndim(self.team) != 0 or self.team not in (0, 1, "random"):
             raise ValueError(f"team must be 0, 1 or 'random', got {self.team!r:.60}")
         battlefield, caps, dt = native_model(self.scenario, self.army, self.dt)
         if self.army is None:
@@ -65,15 +70,15 @@ class Options:
             caps,
             dt,
             count,
-            interval=usual_interval if self.interval is None else self.interval,
+            interval=usual_interval if self.interval is None else number(self.interval, "interval"),
             seats=whole_number(self.teams, "teams", 1, 2),
             control=control,
             team=-1 if self.team == "random" else int(self.team),
             cap_range=self._cap_range(),
-            imbalance=self.imbalance,
-            scatter=self.scatter,
-            shaping=self.shaping,
-            discount=self.discount,
+            imbalance=number(self.imbalance, "imbalance"),
+            scatter=number(self.scatter, "scatter"),
+            shaping=number(self.shaping, "shaping"),
+            discount=number(self.discount, "discount"),
             opponents=[native_params(player, "opponent") for player in pool.values()],
             choose_opening=bool(self.choose_opening),
         )

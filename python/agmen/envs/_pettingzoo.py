@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from pettingzoo import ParallelEnv
 
 from agmen._battle import Battle
+from agmen._checks import numbers
 from agmen.envs._gymnasium import BattleEnv, UnitEnv
-from agmen.envs._matches import row_of
 
 ByAgent = dict[str, Any]
 
@@ -36,7 +36,7 @@ class _AgentsEnv(ParallelEnv):  # type: ignore[misc]
         self, env: BattleEnv | UnitEnv, names: list[str], shape: tuple[int, ...], teams: int
     ) -> None:
         self._env = env
-        self._places = dict(zip(names, np.ndindex(shape), strict=True))
+        self._names, self._agent_axes = tuple(names), len(shape)
         self._signs = np.repeat([1, -1][:teams], len(names) // teams).tolist()
         self.metadata = {**env.metadata, "name": type(self).__name__}
         self.render_mode = env.render_mode
@@ -67,12 +67,12 @@ class _AgentsEnv(ParallelEnv):  # type: ignore[misc]
 
     def step(self, actions: Mapping[str, Any]) -> tuple[ByAgent, ...]:
         """Play one interval. An agent that is left out plays zero: the defaults, or a hold."""
-        if unknown := actions.keys() - self._places.keys():
+        if unknown := actions.keys() - self.action_spaces.keys():
             raise ValueError(f"there is no agent {next(iter(unknown))!r}")
         space = self.action_spaces[self.possible_agents[0]]
         idle = np.zeros(space.shape or (), space.dtype)
-        chosen = [actions.get(name, idle) for name in self._places]
-        if any(np.shape(action) != idle.shape for action in chosen):
+        chosen = [actions.get(name, idle) for name in self._names]
+        if numbers(chosen, "actions").shape[1:] != idle.shape:
             raise ValueError(f"each agent's action must have shape {idle.shape}")
         joint = np.reshape(chosen, self._env.action_space.shape or ())
         observation, reward, done, _, info = self._env.step(joint)
@@ -80,9 +80,9 @@ class _AgentsEnv(ParallelEnv):  # type: ignore[misc]
             self.agents = []
         return (
             self._observations(observation),
-            {name: sign * reward for name, sign in zip(self._places, self._signs, strict=True)},
-            dict.fromkeys(self._places, done),
-            dict.fromkeys(self._places, False),
+            {name: sign * reward for name, sign in zip(self._names, self._signs, strict=True)},
+            dict.fromkeys(self._names, done),
+            dict.fromkeys(self._names, False),
             self._infos(info),
         )
 
@@ -100,12 +100,19 @@ class _AgentsEnv(ParallelEnv):  # type: ignore[misc]
         return self._env.render()
 
     def _observations(self, observation: Any) -> ByAgent:
-        return {name: row_of(observation, place) for name, place in self._places.items()}
+        if not isinstance(observation, dict):
+            return dict(zip(self._names, self._rows(observation), strict=True))
+        rows = zip(*map(self._rows, observation.values()), strict=True)
+        by_agent = (dict(zip(observation, parts, strict=True)) for parts in rows)
+        return dict(zip(self._names, by_agent, strict=True))
+
+    def _rows(self, array: NDArray[Any]) -> NDArray[Any]:
+        return array.reshape(len(self._names), *array.shape[self._agent_axes :])
 
     def _infos(self, info: dict[str, int]) -> ByAgent:
         return {
             name: {"outcome": sign * info["outcome"], "team": info["team"] ^ (sign < 0)}
-            for name, sign in zip(self._places, self._signs, strict=True)
+            for name, sign in zip(self._names, self._signs, strict=True)
         }
 
 

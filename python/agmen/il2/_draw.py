@@ -1,16 +1,17 @@
 """The map of a sortie."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import timedelta
 
 import numpy as np
 from numpy.typing import NDArray
 
 from agmen import _render
-from agmen._render import BLUE, GREEN, GREY, INK, PURPLE, RED, Canvas, bounds_of
+from agmen._bounds import Bounds, bounds_of
+from agmen._render import BLUE, GREEN, GREY, INK, PURPLE, RED, Canvas
 from agmen.il2._sortie import Sortie, Status
-from agmen.il2._threat import Exposure, route_points
-from agmen.il2.records import Belligerent, PointType
+from agmen.il2._threat import Exposure
+from agmen.il2.records import Belligerent, PointType, RoadPoint, RoutePoint
 
 _OTHER_SIDES = (_render.AMBER, PURPLE, _render.CYAN, _render.BROWN, _render.PINK)
 _COLORS = np.array([GREY, RED, BLUE, GREEN, *_OTHER_SIDES * 3], np.uint8)
@@ -45,7 +46,7 @@ def draw(
     return canvas.pixels
 
 
-def _not_too_narrow(bounds: _render.Bounds) -> _render.Bounds:
+def _not_too_narrow(bounds: Bounds) -> Bounds:
     left, low, right, high = bounds
     wider, higher = (
         max(0.7 * a - b, 0) / 2 for a, b in [(high - low, right - left), (right - left, high - low)]
@@ -54,14 +55,24 @@ def _not_too_narrow(bounds: _render.Bounds) -> _render.Bounds:
 
 
 def _draw_routes(canvas: Canvas, sortie: Sortie) -> None:
-    for chief in sortie.mission.chiefs:
-        canvas.path([point.pos[:2] for point in chief.road], _render.ROUGH, 1)
-    for flight in sortie.mission.flights:
-        points, color = route_points(flight), _COLORS[flight.belligerent]
-        canvas.path(points, color, 1.2, 0.7)
-        attacks = points[[point.type is PointType.ground_attack for point in flight.route]]
-        canvas.discs(points, 0, color, 1.8)
-        _crosses(canvas, attacks, color, [(7, 0), (0, 7)])
+    points, legs = _joined([chief.road for chief in sortie.mission.chiefs])
+    canvas.lines(points[legs], points[legs + 1], _render.ROUGH, 1)
+    routes = [flight.route for flight in sortie.mission.flights]
+    points, legs = _joined(routes)
+    colors = _COLORS[sortie.mission.flight_sides].repeat([*map(len, routes)], axis=0)
+    canvas.lines(points[legs], points[legs + 1], colors[legs], 1.2, 0.7)
+    canvas.discs(points, 0, colors, 1.8)
+    attacks = np.flatnonzero([p.type is PointType.ground_attack for route in routes for p in route])
+    _crosses(canvas, points[attacks], colors[attacks], [(7, 0), (0, 7)])
+
+
+def _joined(
+    paths: Sequence[Sequence[RoadPoint | RoutePoint]],
+) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
+    """The points of all the paths, and the indices of those that a leg starts from."""
+    points = np.array([point.pos[:2] for path in paths for point in path]).reshape(-1, 2)
+    owners = np.arange(len(paths)).repeat([*map(len, paths)])
+    return points, np.flatnonzero(owners[:-1] == owners[1:])
 
 
 def _draw_clusters(canvas: Canvas, sortie: Sortie, side: Belligerent) -> None:

@@ -5,15 +5,14 @@ import os
 from collections.abc import Mapping
 from enum import Enum
 from numbers import Integral
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from agmen import _core
-from agmen._checks import choice
-from agmen._files import StrPath, naming
+from agmen._checks import choice, instance, look_up
+from agmen._files import StrPath, as_path, naming
 from agmen.il2 import records
 from agmen.il2.records import Belligerent
 
@@ -86,7 +85,7 @@ class Mission:
 
     def flight(self, id: str) -> records.Flight:
         """The flight with this id."""
-        return choice({flight.id: flight for flight in self.flights}, id, "the flight")
+        return look_up({flight.id: flight for flight in self.flights}, id, "flight")
 
     def to_dict(self) -> dict[str, Any]:
         """Everything, as plain dicts and lists. Codes become their names."""
@@ -132,7 +131,9 @@ def parse(
     text: str, *, sides: Mapping[str, Side] | None = None, skip_bad_lines: bool = False
 ) -> Mission:
     """Like ``read``, from the file's text."""
-    return _read_source(_to_bytes(text), bool(skip_bad_lines), _native_sides(sides))
+    return _read_source(
+        _to_bytes(instance(text, str, "text")), bool(skip_bad_lines), _native_sides(sides)
+    )
 
 
 def read(
@@ -147,13 +148,13 @@ def read(
     ``sides`` gives the side of a flight or a regiment, ahead of the naming rules. A bad line is a
     ValueError, unless ``skip_bad_lines`` is set: then it is listed in ``skipped``.
     """
-    with Path(path).open("rb") as file, naming(path):
+    with as_path(path).open("rb") as file, naming(path):
         if os.fstat(file.fileno()).st_size > _core.MAX_MISSION_BYTES:
             raise ValueError(f"a mission may have at most {_core.MAX_MISSION_BYTES >> 20} MiB")
         data = file.read()
         if encoding != _UTF_8:  # Which the native reader takes as it is.
             try:
-                data = _to_bytes(data.decode(encoding, "surrogateescape"))
+                data = _to_bytes(data.decode(str(encoding), "surrogateescape"))
             except LookupError as error:
                 raise ValueError(error) from None
         return _read_source(data, bool(skip_bad_lines), _native_sides(sides))
@@ -161,4 +162,4 @@ def read(
 
 def side_of(regiment: str) -> Belligerent:
     """The side that the naming rules give a regiment such as ``"III_JG27"``, or ``none``."""
-    return Belligerent(_core.side_of_regiment(_to_bytes(regiment)))
+    return Belligerent(_core.side_of_regiment(_to_bytes(instance(regiment, str, "regiment"))))

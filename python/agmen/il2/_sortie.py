@@ -1,23 +1,21 @@
 """Flying a mission."""
 
-import csv
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 from enum import IntEnum
 from functools import cached_property
 from itertools import islice
 from types import MappingProxyType
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from agmen import _core
-from agmen._checks import choice, whole_number, wrapped_seed
+from agmen._checks import choice, look_up, number, numbers, whole_number, wrapped_seed
 from agmen._cluster import Clusters, find_clusters
-from agmen._files import StrPath, csv_text, replacing
+from agmen._files import StrPath, write_csv
 from agmen._progress import progress_bar
 from agmen._simulation import Simulation
 from agmen.il2._mission import Mission, Side, to_side
@@ -50,11 +48,25 @@ class Status(IntEnum):
     destroyed = 5
 
 
-class _Groups(NamedTuple):
+@dataclass(frozen=True)
+class _Groups:
+    """The flights, chiefs and stationary objects, in the order of their units."""
+
     ids: list[str]
     sides: NDArray[np.uint8]
     types: NDArray[np.uint8]
     counts: NDArray[np.int64]
+
+    @cached_property
+    def firsts(self) -> NDArray[np.int64]:
+        return np.asarray(self.counts.cumsum() - self.counts)
+
+    @cached_property
+    def _indices(self) -> dict[str, int]:
+        return {id: index for index, id in reversed(list(enumerate(self.ids)))}
+
+    def index(self, id: str) -> int:
+        return look_up(self._indices, id, "flight, chief or stationary object")
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +81,7 @@ class Losses:
 
     def of(self, id: str) -> NDArray[np.int32]:
         """The losses of a flight, a chief or a stationary object."""
-        return self.counts[:, _group_number(self._groups, id)]
+        return self.counts[:, self._groups.index(id)]
 
     def aircraft(self, side: Side) -> NDArray[np.int64]:
         """A side's losses from its flights."""
@@ -84,13 +96,7 @@ class Losses:
         return np.asarray(chosen.sum(axis=1, dtype=np.int64))
 
 
-def _group_number(groups: _Groups, id: str) -> int:
-    if id not in groups.ids:
-        raise ValueError(f"the mission has no flight, chief or stationary object {id!r}")
-    return groups.ids.index(id)
-
-
-class Sortie(_core.Sortie, Simulation):
+class Sortie(Simulation, _core.Sortie):
     """A mission in flight, under a simple model of flight and damage that is not the game's.
 
     ``dt`` is in seconds. ``runways`` holds pairs of (x, y) ends in metres, for normal takeoffs to
@@ -111,18 +117,14 @@ class Sortie(_core.Sortie, Simulation):
     ) -> None:
         if not isinstance(mission, Mission):
             raise ValueError(f"mission must come from agmen.il2.read, got {type(mission).__name__}")
-        for name in rules.keys() - RULES.keys():
-            hint = "".join(
-                f"; did you mean {near!r}?" for near in get_close_matches(name, RULES, 1)
-            )
-            raise ValueError(f"there is no rule {name!r}{hint}")
-        ends = np.asarray(runways, np.float64)
+        for name in rules:
+            look_up(RULES, name, "rule")
+        ends = numbers(runways, "runways")
         if ends.size and ends.shape[-2:] != (2, 2):
             raise ValueError(f"runways must have shape (n, 2, 2), got {ends.shape}")
-        values = [float(rules.get(name, default)) for name, default in RULES.items()]
-        super().__init__(
-            mission._native, dt, wrapped_seed(seed), damage, log_shots, ends.reshape(-1, 2), values
-        )
+        values = [number(rules.get(name, default), name) for name, default in RULES.items()]
+        settings = number(dt, "dt"), wrapped_seed(seed), bool(damage), bool(log_shots)
+        super().__init__(mission._native, *settings, ends.reshape(-1, 2), values)
 
     @cached_property
     def mission(self) -> Mission:
@@ -150,13 +152,12 @@ class Sortie(_core.Sortie, Simulation):
 
     def units(self, id: str) -> NDArray[np.int64]:
         """The rows of a flight's, a chief's or a stationary object's units."""
-        number = _group_number(self._groups, id)
-        return np.arange(self._groups.counts[number]) + int(self._groups.counts[:number].sum())
+        index = self._groups.index(id)
+        return np.arange(self._groups.counts[index]) + int(self._groups.firsts[index])
 
     def run(self, time_limit: float = TIME_LIMIT, progress: bool = False) -> None:
         """Step until ``done``, or until the clock reads ``time_limit`` seconds."""
-        if not 0 <= time_limit < math.inf:
-            raise ValueError(f"time_limit must be finite and not negative, got {time_limit}")
+        time_limit = number(time_limit, "time_limit", 0)
         if not progress:
             self._run(time_limit)
             return
@@ -174,12 +175,11 @@ class Sortie(_core.Sortie, Simulation):
         """
         time, kind, unit, other, point, position, z = self._event_columns()
         ids = np.append(self.ids, "")
-        counts = self._groups.counts
         columns = {
             "time": time,
             "event": np.array(EVENTS, object)[kind],
             "id": ids[unit],
-            "number": unit - (counts.cumsum() - counts).repeat(counts)[unit],
+            "number": unit - self._groups.firsts.repeat(self._groups.counts)[unit],
             "other": ids[other],
             "point": point,
             "x": position[:, 0],
@@ -194,15 +194,9 @@ class Sortie(_core.Sortie, Simulation):
     def write_events(self, path: StrPath) -> None:
         """Write ``events`` as CSV."""
         events = self.events
-        for name in ("id", "other"):
-            events[name] = [csv_text(text) for text in events[name]]
         for name in ("time", "x", "y", "z"):
             events[name] = events[name].round(3)
-        with (
-            replacing(path) as draft,
-            draft.open("w", encoding="utf-8", errors="surrogateescape", newline="") as file,
-        ):
-            csv.writer(file).writerows([events.dtype.names or (), *events.tolist()])
+        write_csv(path, [events.dtype.names or (), *events.tolist()])
 
     @cached_property
     def _extent(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
@@ -237,12 +231,13 @@ class Sortie(_core.Sortie, Simulation):
             cell_size = 125 * 2.0 ** max(
                 math.ceil(math.log2((high - low).max() / _MAP_CELLS / 125)), 0
             )
-        if not 1 <= cell_size < math.inf:
-            raise ValueError(f"cell_size must be finite and at least 1 m, got {cell_size}")
+        cell_size = number(cell_size, "cell_size", 1)
         # Cell centres fall on multiples of the size, with a free border for routes to go round by.
         origin = (np.floor(low / cell_size) - 2.5) * cell_size
         width, height = (np.ceil((high - origin) / cell_size) + 2).clip(max=2**31 - 1).astype(int)
-        values = self._threat(to_side(side), in_air, aircraft, height, width, cell_size, origin)
+        values = self._threat(
+            to_side(side), in_air, bool(aircraft), height, width, cell_size, origin
+        )
         return ThreatMap(values, (float(origin[0]), float(origin[1])), float(cell_size))
 
     def clusters(
@@ -254,7 +249,9 @@ class Sortie(_core.Sortie, Simulation):
         """
         status = self.status
         live = (status == Status.ground) | (status == Status.rolling)
-        chosen = (self.sides == to_side(side)) & (live | ((status == Status.airborne) & aircraft))
+        chosen = (self.sides == to_side(side)) & (
+            live | ((status == Status.airborne) & bool(aircraft))
+        )
         found = find_clusters(self.positions[chosen], eps, min_samples)
         labels, core = np.full(len(status), -1, np.int32), np.zeros(len(status), bool)
         labels[chosen], core[chosen] = found.labels, found.core
@@ -290,6 +287,7 @@ class Sortie(_core.Sortie, Simulation):
         progress: bool = True,
     ) -> Losses:
         """Run a copy on from now for each seed, in parallel. A number n means seeds 0 to n - 1."""
+        time_limit = number(time_limit, "time_limit", 0)
         most = _MOST_LOSS_CELLS // max(len(self._groups.ids), 50)
         given = seeds if isinstance(seeds, Iterable) else range(whole_number(seeds, "seeds"))
         chosen = list(islice(given, most + 1))

@@ -1,12 +1,11 @@
 """What ``agmen mission`` prints."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from datetime import timedelta
 
 import numpy as np
-from rich.console import Console
-from rich.table import Table
 
+from agmen._console import plain_console, printable, table
 from agmen.il2._sortie import Losses, Sortie, Status
 from agmen.il2._threat import Exposure
 from agmen.il2.records import Belligerent
@@ -17,13 +16,15 @@ _MOST_NOTES = 10
 def print_summary(
     name: str, start: Sortie, flown: Sortie, losses: Losses, safer: Mapping[str, Exposure]
 ) -> None:
-    console = Console(markup=False, highlight=False, emoji=False)
+    console = plain_console()
     mission = start.mission
-    console.print(_printable(f"{name}: {repr(mission)[1:-1]}"), style="bold", soft_wrap=True)
+    console.print(printable(f"{name}: {repr(mission)[1:-1]}"), style="bold", soft_wrap=True)
     for label, notes in (("skipped", mission.skipped), ("warning", mission.warnings)):
         for note in notes[:_MOST_NOTES]:
             console.print(
-                f"{label}, line {note.line}: {note.message}", style="yellow", soft_wrap=True
+                printable(f"{label}, line {note.line}: {note.message}"),
+                style="yellow",
+                soft_wrap=True,
             )
         if len(notes) > _MOST_NOTES:
             console.print(f"and {len(notes) - _MOST_NOTES} more; --json lists them all")
@@ -39,16 +40,16 @@ def print_summary(
             rows.append(
                 (flight.id, flight.belligerent.name, aircraft, *(f"{x:.1f}" for x in figures))
             )
-        console.print(_table(header, rows))
+        console.print(table(header, rows))
     side_header = ("side", " ground units", " clusters", " ground lost", " aircraft lost")
     sides = [Belligerent(side) for side in np.unique(start.sides) if side]
-    console.print(_table(side_header, [_side_row(start, losses, side) for side in sides]))
+    console.print(table(side_header, [_side_row(start, losses, side) for side in sides]))
 
     for flight_id, route in safer.items():
         old = planned[flight_id]
         change = f"exposure {old.total:.1f} to {route.total:.1f}"
         change += f", {old.length:.0f} to {route.length:.0f} km"
-        console.print(_printable(f"Safer route for {flight_id}: {change}"), soft_wrap=True)
+        console.print(printable(f"Safer route for {flight_id}: {change}"), soft_wrap=True)
     ending = "ended after" if flown.done else "was stopped at"
     seeds = f"the mean of {len(losses.seeds)} seeds" if len(losses.seeds) > 1 else "from one seed"
     console.print(
@@ -64,17 +65,3 @@ def _side_row(start: Sortie, losses: Losses, side: Belligerent) -> tuple[str, ..
     placed = ((start.sides == side) & (start.status == Status.ground))[aircraft:].sum()
     lost = (f"{counts.mean():.1f}" for counts in (losses.ground(side), losses.aircraft(side)))
     return side.name, str(placed), str(len(start.clusters(side))), *lost
-
-
-def _printable(text: str) -> str:
-    return "".join(character if character.isprintable() else "?" for character in text)
-
-
-def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
-    """A heading that starts with a space is for a column of numbers."""
-    table = Table(box=None, header_style="dim")
-    for heading in header:
-        table.add_column(heading.strip(), justify="right" if heading[0] == " " else "left")
-    for row in rows:
-        table.add_row(*map(_printable, row))
-    return table

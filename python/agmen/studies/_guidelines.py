@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from agmen._render import Bounds
+from agmen._bounds import Bounds
 from agmen.studies._experiments import corridor_state, flow_of
 from agmen.studies._observation import nearest_goals
 from agmen.studies._scenes import (

@@ -5,7 +5,7 @@ from time import perf_counter
 import numpy as np
 from numpy.typing import NDArray
 
-from agmen._checks import wrapped_seed
+from agmen._checks import instance, whole_number, wrapped_seed
 from agmen._cluster import cluster
 from agmen._crowd import Crowd
 from agmen._influence import influence
@@ -34,9 +34,8 @@ class March:
         avoidance: str = "pedestrian",
         seed: int = 0,
     ) -> None:
-        if goals < 2:
-            raise ValueError(f"goals must be at least 2, got {goals}")
-        self.crowd = Crowd(terrain, avoidance, seed=seed)
+        agents, goals = whole_number(agents, "agents", 0), whole_number(goals, "goals", 2)
+        self.crowd = Crowd(instance(terrain, Terrain, "terrain"), avoidance, seed=seed)
         radius = self.crowd.settings["radius"]
         region = terrain.regions(radius) == 0
         self._random = np.random.default_rng(wrapped_seed(seed))

@@ -10,11 +10,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from agmen._bounds import Bounds
 from agmen._charts import Chart, new_figure
+from agmen._checks import instance, numbers, positive
 from agmen._crowd import Crowd
+from agmen._density import DensityMap
 from agmen._files import StrPath
 from agmen._progress import progress_bar
-from agmen._render import Bounds
 from agmen._terrain import Terrain
 from agmen._trajectories import trajectory_file
 from agmen._video import write_video
@@ -83,12 +85,11 @@ def observe(
     metres per cell of the density map. ``trajectories`` is a text file for PedPy and ``video`` a
     GIF or MP4; both are streamed. ``step(ticks)`` and ``render()`` replace the crowd's own.
     """
-    for name, value in {"seconds": seconds, "fps": fps, "cell_size": cell_size}.items():
-        if not 0 < value < math.inf:
-            raise ValueError(f"{name} must be positive and finite, got {value}")
+    instance(crowd, Crowd, "crowd")
+    seconds, fps = positive(seconds, "seconds"), positive(fps, "fps")
     ticks = max(round(1 / (fps * crowd.dt)), 1)
     frame_count = math.ceil(seconds / (ticks * crowd.dt) - 1e-9)
-    density = _DensityMap(crowd.bounds, cell_size)
+    density = DensityMap(crowd.bounds, positive(cell_size, "cell_size"), _MAX_DENSITY_CELLS)
     counter = _EndCounter(crowd) if line is None else _LineCounter(line)
 
     def frames() -> Iterator[Crowd]:
@@ -101,7 +102,7 @@ def observe(
                     (step or crowd.step)(ticks)
                     advance()
                 here = crowd.locations == 0
-                ids, positions = crowd.ids[here], crowd.positions[here]
+                ids, positions = crowd.ids[here], crowd.positions.compress(here, 0)
                 density.add(positions)
                 counter.add(ids, positions, crowd.time)
                 if trajectories is not None:
@@ -119,39 +120,20 @@ def observe(
 
 def nearest_goals(terrain: Terrain, positions: ArrayLike, goals: ArrayLike) -> NDArray[np.float64]:
     """For each position, the one of ``goals`` (such as exits) with the cheapest route."""
-    choices = np.asarray(goals, np.float64).reshape(-1, 2)
-    x, y = ((np.asarray(positions) - terrain.origin) // terrain.cell_size).astype(int).T
-    if not terrain.contains(positions).all():
+    choices = numbers(goals, "goals")
+    if choices.shape[-1:] != (2,) or not choices.size:
+        raise ValueError(f"goals must have shape (n, 2), got {choices.shape}")
+    if not instance(terrain, Terrain, "terrain").contains(positions).all():
         raise ValueError("positions must all be on walkable ground")
+    choices = choices.reshape(-1, 2)
+    x, y = ((np.reshape(positions, (-1, 2)) - terrain.origin) // terrain.cell_size).astype(int).T
     costs = [terrain.flow_field(goal).distance[y, x] for goal in choices]
     return np.asarray(choices[np.argmin(costs, axis=0)])
 
 
-class _DensityMap:
-    def __init__(self, bounds: Bounds, cell_size: float) -> None:
-        self._corner = np.array(bounds[:2])
-        size = bounds[2:] - self._corner
-        self._cell_size = max(cell_size, size.max() / _MAX_DENSITY_CELLS)
-        width, height = np.ceil(size / self._cell_size - 1e-9).astype(int)
-        right, top = self._corner + self._cell_size * np.array([width, height])
-        self.bounds = (bounds[0], bounds[1], float(right), float(top))
-        self._counts = np.zeros((height, width))
-        self._frames = 0
-
-    def add(self, positions: NDArray[np.float64]) -> None:
-        x, y = ((positions - self._corner) // self._cell_size).astype(int).T
-        height, width = self._counts.shape
-        inside = (x >= 0) & (x < width) & (y >= 0) & (y < height)
-        np.add.at(self._counts.ravel(), (y * width + x)[inside], 1.0)
-        self._frames += 1
-
-    def mean(self) -> NDArray[np.float64]:
-        return self._counts / float(self._frames * self._cell_size**2)
-
-
 class _LineCounter:
     def __init__(self, line: ArrayLike) -> None:
-        ends = np.asarray(line, np.float64)
+        ends = numbers(line, "line")
         if ends.shape != (2, 2) or not 0 < np.linalg.norm(ends[1] - ends[0]) < math.inf:
             raise ValueError(f"line must be two different finite points, got {line!r}")
         self._start = ends[0]

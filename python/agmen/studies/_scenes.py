@@ -9,8 +9,8 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from agmen._bounds import Bounds
 from agmen._crowd import Crowd
-from agmen._render import Bounds
 from agmen._terrain import Terrain
 from agmen.studies._observation import observe
 

@@ -5,7 +5,6 @@ import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,7 +12,7 @@ from numpy.typing import NDArray
 
 from agmen._charts import Chart, new_figure
 from agmen._crowd import Crowd
-from agmen._files import StrPath
+from agmen._files import StrPath, as_path, find_file, read_text
 from agmen._progress import progress_bar
 from agmen.studies import _experiments as experiments
 from agmen.studies import _guidelines as guidelines
@@ -92,7 +91,7 @@ def validate(
     ``data`` is a folder that holds the published ``040_c_56_h-.txt`` and ``bottleneck_flow.csv``;
     without the first, the gate is skipped. ``quick`` takes one seed and leaves out the large cases.
     """
-    if data is not None and not Path(data).is_dir():
+    if data is not None and not as_path(data).is_dir():
         raise ValueError(f"data must be a folder, got {data}")
     new_crowd: NewCrowd = partial(Crowd, avoidance="pedestrian", **settings)  # type: ignore[arg-type]
     seeds = range(1 if quick else 10)
@@ -105,7 +104,7 @@ def validate(
         return [check for _, check in curve]
 
     def gate() -> Iterable[Check]:
-        path = _find(data, experiments.GATE_FILE)
+        path = find_file(data, experiments.GATE_FILE)
         if path is None:
             result.skipped.append(f"the gate, which needs {experiments.GATE_FILE}")
             return []
@@ -128,15 +127,11 @@ def validate(
         for case in cases:
             result.checks.extend(case())
             advance()
-    if flows := _find(data, "bottleneck_flow.csv"):
-        rows = csv.DictReader(flows.read_text(encoding="utf-8-sig").splitlines())
+    if flows := find_file(data, "bottleneck_flow.csv"):
+        rows = csv.DictReader(read_text(flows).splitlines())
         pairs = ((float(row["width_m"]), float(row["flow_per_s"])) for row in rows)
         result._measured_flows = [(width, flow / width) for width, flow in pairs if width <= 2.5]
     return result
-
-
-def _find(folder: StrPath | None, name: str) -> Path | None:
-    return None if folder is None else min(Path(folder).rglob(name), default=None)
 
 
 def _plot_curve(

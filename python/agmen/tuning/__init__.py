@@ -1,6 +1,6 @@
 """The parts of ``agmen.tune``, for driving a search by hand or from another optimiser."""
 
-from agmen.tuning._estimate import Estimate
+from agmen._statistics import Estimate
 from agmen.tuning._match_result import TunedParams
 from agmen.tuning._matches import MatchObjective
 from agmen.tuning._result import Tuned

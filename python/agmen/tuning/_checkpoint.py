@@ -2,10 +2,9 @@
 
 import hashlib
 import json
-from pathlib import Path
 from typing import Any
 
-from agmen._files import StrPath, write_atomically
+from agmen._files import StrPath, as_path, write_atomically
 
 _SIGNATURE = b"agmen-checkpoint"
 _VERSION = b"1"
@@ -21,7 +20,10 @@ def write_checkpoint(path: StrPath, content: dict[str, Any]) -> None:
 
 
 def read_checkpoint(path: StrPath) -> Any:
-    header, _, body = Path(path).read_bytes().partition(b"\n")
+    with as_path(path).open("rb") as file:
+        # Any other file is refused unread, however large it is.
+        data = file.read() if file.peek().startswith(_SIGNATURE) else b""
+    header, _, body = data.partition(b"\n")
     fields = header.split()
     if len(fields) != 3 or fields[0] != _SIGNATURE:
         raise ValueError("this is not a tuning checkpoint")

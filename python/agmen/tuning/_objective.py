@@ -6,7 +6,7 @@ from concurrent.futures import Executor
 from functools import partial
 
 from agmen._executors import run_jobs
-from agmen.tuning._estimate import Estimate
+from agmen._statistics import Estimate
 from agmen.tuning._search import Search, Values
 
 

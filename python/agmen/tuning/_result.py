@@ -8,7 +8,7 @@ import numpy as np
 
 from agmen._charts import ACCENT, Chart, new_figure
 from agmen._files import StrPath, write_atomically
-from agmen.tuning._estimate import Estimate
+from agmen._statistics import Estimate
 from agmen.tuning._search import Generation, Values
 
 if TYPE_CHECKING:

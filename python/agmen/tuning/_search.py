@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from agmen._checks import whole_number
+from agmen._checks import number, numbers, suggestion, whole_number, wrapped_seed
 from agmen._files import StrPath, naming
 from agmen.tuning._checkpoint import read_checkpoint, write_checkpoint
 
@@ -78,10 +78,10 @@ class Search:
         if population is None:
             population = usual_population(len(self.bounds))
         self.population = whole_number(population, "population", 4, MAX_POPULATION)
-        if not 0 < spread <= 1:
+        if not 0 < number(spread, "spread") <= 1:
             raise ValueError(f"spread must be above 0 and at most 1, got {spread}")
         self.minimize = bool(minimize)
-        self.seed = whole_number(seed, "seed", 0, 2**64 - 1)
+        self.seed = wrapped_seed(seed)
         self._spread = float(spread)
         self._start = self._starting_point(start or {})
         self._task = task
@@ -116,7 +116,7 @@ class Search:
         """Give one finite score per candidate, in the order of ``ask``."""
         if self._asked is None:
             raise ValueError("tell needs candidates: call ask first")
-        told = np.array(scores, dtype=np.float64)
+        told = numbers(scores, "scores").copy()
         if told.shape != (self.population,):
             raise ValueError(f"scores must have shape ({self.population},), got {told.shape}")
         if not np.isfinite(told).all():
@@ -164,9 +164,9 @@ class Search:
     def _starting_point(self, start: Mapping[str, float]) -> NDArray[np.float64]:
         for name, value in start.items():
             if name not in self.bounds:
-                raise ValueError(f"start names {name!r}, which is not among the parameters")
-            if not self.bounds[name][0] <= value <= self.bounds[name][1]:
-                raise ValueError(f"start of {name} must be within {self.bounds[name]}, got {value}")
+                advice = suggestion(name, self.bounds)
+                raise ValueError(f"start names {name!r}, which is not a parameter{advice}")
+            number(value, f"start of {name}", *self.bounds[name])
         values = [start.get(name, sum(pair) / 2) for name, pair in self.bounds.items()]
         return np.asarray((np.array(values) - self._low) / (self._high - self._low))
 

@@ -46,7 +46,7 @@ uint64_t PlayAtRandom(Arena& arena, int steps) {
         HashOf(views.masks, HashOf(views.observations, HashOf(arena.ObserveArmies(picks), hash)));
     std::vector<int64_t> actions(views.masks.size());
     for (int64_t& action : actions) action = random.Index(kUnitActions);
-    hash = HashOf(arena.StepUnits(picks, actions), hash);
+    hash = HashOf(arena.StepUnits(actions), hash);
   }
   return hash;
 }
@@ -122,8 +122,8 @@ TEST(Arena, RefusesBadPicksAndActions) {
   Arena arena = MingledArena(20, 2);
   test::ExpectRefusal("match numbers", [&] { arena.Reset(std::vector<int64_t>{1, 1}); });
   test::ExpectRefusal("match numbers", [&] { arena.Reset(std::vector<int64_t>{2}); });
-  test::ExpectRefusal("wrong size", [&] { arena.StepUnits({}, std::vector<int64_t>(3)); });
-  test::ExpectRefusal("got 16", [&] { arena.StepUnits({}, std::vector<int64_t>(80, 16)); });
+  test::ExpectRefusal("wrong size", [&] { arena.StepUnits(std::vector<int64_t>(3)); });
+  test::ExpectRefusal("got 16", [&] { arena.StepUnits(std::vector<int64_t>(80, 16)); });
 }
 
 TEST(Commands, SpanTheBoundsWithTheDefaultsAtZero) {

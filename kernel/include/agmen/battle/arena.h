@@ -41,18 +41,20 @@ struct ArenaSettings {
   void Transfer(Archive& archive);
 };
 
-/// Many matches that step together, one task each: the core of the environments. Calls take a list
-/// of distinct match numbers, and their results follow that list. Actions cover every match.
+/// Many matches that step together, one task each: the core of the environments. Picks are
+/// rising match numbers, and a call's results follow them.
 class Arena {
  public:
   using Picks = std::span<const int64_t>;
+  using Marks = std::span<const bool>;
 
-  struct Status {
-    int64_t done;
-    int64_t outcome;   ///< For the player: 1 won, -1 lost, otherwise 0.
-    int64_t team;      ///< The player's.
-    int64_t opponent;  ///< Its place in the settings.
-    int64_t unit_ticks;
+  /// By match.
+  struct Statuses {
+    std::vector<uint8_t> done;
+    std::vector<int64_t> outcome;   ///< For the player: 1 won, -1 lost, otherwise 0.
+    std::vector<int64_t> team;      ///< The player's.
+    std::vector<int64_t> opponent;  ///< Its place in the settings.
+    std::vector<int64_t> unit_ticks;
   };
 
   struct UnitViews {
@@ -72,12 +74,12 @@ class Arena {
   /// `count` copies of one match. Given a seed, each has its own luck from here on.
   Arena Branch(int64_t match, int64_t count, std::optional<uint64_t> seed) const;
 
-  // Each plays one interval and gives the player's reward in every match, 0 where not picked. The
-  // opponent's reward is its negative.
+  // Each plays one interval of every match and gives the player's rewards; the opponent's are their
+  // negatives. A match marked in `restart`, which may be empty, is Reset instead and gets 0.
   /// `commands` has a CommandVector by match and seat.
-  std::vector<double> StepCommanders(Picks picks, std::span<const double> commands);
+  std::vector<double> StepCommanders(std::span<const double> commands, Marks restart = {});
   /// `actions` has a UnitAction by match, seat and slot. It answers the last ObserveUnits.
-  std::vector<double> StepUnits(Picks picks, std::span<const int64_t> actions);
+  std::vector<double> StepUnits(std::span<const int64_t> actions, Marks restart = {});
 
   // By match and seat.
   Buffer<float> ObserveArmies(Picks picks);
@@ -85,7 +87,7 @@ class Arena {
   /// It reuses the memory of `all`.
   UnitViews ObserveUnits(Picks picks, UnitViews all = {});
 
-  std::vector<Status> Statuses() const;
+  Statuses Report() const;
   /// (kPlanes, rows, columns)
   std::array<size_t, 3> PlaneShape(int32_t side) const;
   const Battle& battle(int64_t match) const;
@@ -116,7 +118,8 @@ class Arena {
   void Begin(Match& match) const;
   const Features& Describe(Match& match) const;
   void Muster(Match& match, const PerTeam<Params>& params, uint64_t seed) const;
-  std::vector<double> Step(Picks picks, FunctionRef<void(Match&, size_t row, int team)> act);
+  void Prefetch(size_t match) const;
+  std::vector<double> Step(Marks restart, FunctionRef<void(Match&, size_t row, int team)> act);
   void TransferMatch(Archive& archive, Match& match) const;
 
   std::shared_ptr<const Battlefield> battlefield_;
