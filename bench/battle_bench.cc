@@ -63,11 +63,11 @@ BENCHMARK(PrepareBattlefield)->Unit(benchmark::kMillisecond);
 void SeparateDiscs(benchmark::State& state) {
   const bench::Case setting(state);
   RandomStream random{1};
-  std::vector<Vec2> centers(setting.size);
+  Buffer<Vec2> centers(setting.size);
   for (Vec2& center : centers) {
     center = Vec2{random.Unit(), random.Unit()} * std::sqrt(static_cast<double>(setting.size));
   }
-  std::vector<Overlap> overlaps(centers.size());
+  Buffer<Overlap> overlaps;
   DiscSeparation separation;
   for ([[maybe_unused]] auto iteration : state) separation.Measure(centers, 0.4, overlaps);
   state.SetItemsProcessed(state.iterations() * std::ssize(centers));

@@ -23,16 +23,21 @@ static_assert(kUnitsPerTask % kMaxLanes == 0,
 inline constexpr float kMaxPushSpeed = 2;
 
 /// Something that happens every so many seconds, which need not be a whole number of ticks.
-struct Beat {
-  Beat(double period, double dt) : per_tick(dt / period) {}
+class Beat {
+ public:
+  Beat(double period, double dt)
+      : per_tick_(static_cast<uint64_t>(std::min(dt / period, 1.0) * kWhole)) {}
 
   /// Whether a multiple of the period has come since the tick before.
   bool IsDue(int64_t tick) const {
-    const double beats = static_cast<double>(tick) * per_tick + 1e-6;
-    return beats - static_cast<double>(static_cast<int64_t>(beats)) < per_tick;
+    constexpr uint64_t kSlack = kWhole >> 20;
+    return (static_cast<uint64_t>(tick) * per_tick_ + kSlack) % kWhole < per_tick_;
   }
 
-  double per_tick;
+ private:
+  static constexpr uint64_t kWhole = uint64_t{1} << 63;
+
+  uint64_t per_tick_;
 };
 
 /// Numbers that ticks need often, worked out from the model once.

@@ -175,12 +175,11 @@ void Battle::Tick() {
   work.positions.resize(count);
   ForBoth(teams, [&](const Team& team) { Index(team, work.positions.data()); });
 
+  profile().Begin("separation");
+  work.separation.Measure(work.positions, model_.rules.unit_radius, work.overlaps);
+
   profile().Begin("triggers");
   ForAllUnits(teams, Decide);
-
-  profile().Begin("separation");
-  work.overlaps.resize(count);
-  work.separation.Measure(work.positions, model_.rules.unit_radius, work.overlaps);
 
   profile().Begin("movement");
   ForAllUnits(teams, [&](const Team& team, size_t begin, size_t end) {

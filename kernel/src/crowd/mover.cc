@@ -53,8 +53,7 @@ void Mover::Publish(const Agents& agents, Vec2 origin, double lattice_step) {
       const int32_t x = ToLattice(steps.x);
       const int32_t y = ToLattice(steps.y);
       sightings_[place] = {x, y, agents.velocities[order[place]]};
-      spots_[place] = {static_cast<uint16_t>(x >> kSpotShift),
-                       static_cast<uint16_t>(y >> kSpotShift)};
+      spots_[place] = Spot::Of(x, y, kSpotShift);
       presences_[place] = agents.presences[order[place]];
     }
   });

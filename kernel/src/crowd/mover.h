@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "agmen/core/profile.h"
+#include "agmen/core/spot.h"
 #include "agmen/crowd/settings.h"
 #include "agmen/space/cell_index.h"
 #include "crowd/agents.h"
@@ -18,13 +19,6 @@ struct Sighting {
   int32_t x;
   int32_t y;
   Vec2f velocity;
-};
-
-/// The same position in coarser steps, modulo 2^16, which is enough to tell who is nearest. One
-/// instruction then gives a squared distance.
-struct Spot {
-  uint16_t x;
-  uint16_t y;
 };
 
 /// Agents that one task moves together, so that its scratch stays in the first-level cache.

@@ -14,6 +14,7 @@
 #include <utility>
 
 #include "agmen/space/stretches.h"
+#include "core/spots-inl.h"
 #include "crowd/block-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -97,31 +98,6 @@ HWY_INLINE void PrefetchNextStrip(const Tick& tick, Places run) {
     hwy::Prefetch(tick.sightings + place + i);
 }
 
-/// The squared distances between spots, in coarse steps. Offsets wrap round at 2^16.
-HWY_INLINE Ints SquaredDistances(Ints spots, Spot other) {
-#if HWY_TARGET == HWY_SCALAR
-  const auto spot = std::bit_cast<Spot>(hn::GetLane(spots));
-  const auto x = static_cast<int16_t>(spot.x - other.x);
-  const auto y = static_cast<int16_t>(spot.y - other.y);
-  return SplatInt(static_cast<int32_t>(int64_t{x} * x + int64_t{y} * y));
-#else
-  const hn::ScalableTag<int16_t> halves;
-  const auto offsets =
-      hn::BitCast(halves, spots) - hn::BitCast(halves, SplatInt(std::bit_cast<int32_t>(other)));
-  Ints odd = hn::Zero(kInts);
-  const Ints even = hn::ReorderWidenMulAccumulate(kInts, offsets, offsets, hn::Zero(kInts), odd);
-  return hn::RearrangeToOddPlusEven(even, odd);
-#endif
-}
-
-HWY_INLINE Ints LoadSpots(const Spot* spots) {
-  return hn::LoadU(kInts, reinterpret_cast<const int32_t*>(spots));
-}
-
-HWY_INLINE void StoreSpots(Ints values, Spot* spots) {
-  hn::StoreU(values, kInts, reinterpret_cast<int32_t*>(spots));
-}
-
 /// The three runs end to end, so that one loop, with one unpredictable exit, scans them all.
 struct Candidates {
   HWY_INLINE void Collect(const Spot* all, std::array<Places, 3> runs) {
@@ -139,8 +115,7 @@ struct Candidates {
     // The last batch is filled up with a spot that is out of range of the whole strip.
     Spot nowhere = all[runs[1].begin];
     nowhere.y += 5 << (kSpotRangeBits - 1);
-    for (size_t i = 0; i < kBatch; i += kLanes)
-      StoreSpots(SplatInt(std::bit_cast<int32_t>(nowhere)), next + i);
+    for (size_t i = 0; i < kBatch; i += kLanes) StoreSpots(SplatSpot(nowhere), next + i);
   }
 
   std::array<Spot, kMaxCandidates + kSpotPadding> spots;

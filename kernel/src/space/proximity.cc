@@ -10,6 +10,8 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "space/proximity.cc"
 #include "core/simd.h"
+// After simd.h, which sets up the target.
+#include "core/masks-inl.h"
 
 #ifndef AGMEN_SPACE_PROXIMITY_SHARED_
 #define AGMEN_SPACE_PROXIMITY_SHARED_
@@ -23,8 +25,6 @@ constexpr float kInfinity = std::numeric_limits<float>::infinity();
 using Search = Proximity::Search;
 using Layout = Proximity::Layout;
 using Found = Proximity::Found;
-using Queries = std::pair<float (*)(const Layout&, const Search&),
-                          void (*)(const Layout&, const Search&, std::vector<Found>&)>;
 
 }  // namespace
 }  // namespace agmen
@@ -94,7 +94,8 @@ HWY_NOINLINE float NearestInTree(const Layout& layout, const Search& search) {
   float limit = search.squared_range;
   ForEachLeaf(layout, search, limit, [&](uint32_t begin, uint32_t end) HWY_ATTR {
     nearest = std::min(nearest, NearestAmong(layout, search, begin, end));
-    limit = std::min(limit, nearest);
+    // Only a nearer one matters now, or a pile would be searched whole.
+    limit = std::min(limit, std::nextafter(nearest, -kInfinity));
   });
   return nearest;
 }
@@ -114,9 +115,7 @@ void Collect(const Layout& layout, const Search& search, std::vector<Found>& fou
       for (uint32_t i = 0; i < std::min(kLeafSize, end - first); i += kLanes) {
         const Floats squared = SquaredDistances(layout, search, first + i);
         hn::Store(squared, kFloats, distances + i);
-        std::array<uint8_t, 8> bits{};
-        hn::StoreMaskBits(kFloats, hn::Le(squared, Splat(search.squared_range)), bits.data());
-        fitting |= static_cast<uint64_t>(bits[0] | bits[1] << 8) << i;
+        fitting |= BitsOf(squared <= Splat(search.squared_range)) << i;
       }
       for (; fitting != 0; fitting &= fitting - 1) {
         const uint32_t i = std::countr_zero(fitting);
@@ -125,12 +124,19 @@ void Collect(const Layout& layout, const Search& search, std::vector<Found>& fou
     }
   };
   if (layout.leaves == 0) return scan(0, layout.count);
-  ForEachLeaf(layout, search, search.squared_range, scan);
+  float limit = search.squared_range;
+  ForEachLeaf(layout, search, limit, [&](uint32_t begin, uint32_t end) HWY_ATTR {
+    scan(begin, end);
+    if (found.size() >= Proximity::kEnoughFound) limit = -1;
+  });
 }
 
 }  // namespace
 
-Queries ProximityQueries() { return {NearestSquaredDistance, Collect}; }
+const Proximity::Queries* ProximityQueries() {
+  static constexpr Proximity::Queries kQueries{NearestSquaredDistance, Collect};
+  return &kQueries;
+}
 
 }  // namespace agmen::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -141,21 +147,25 @@ namespace agmen {
 HWY_EXPORT(ProximityQueries);
 
 void Proximity::Build(std::span<const Vec2> points, std::span<const int32_t> ids) {
-  std::tie(nearest_, collect_) = HWY_DYNAMIC_DISPATCH(ProximityQueries)();
+  queries_ = HWY_DYNAMIC_DISPATCH(ProximityQueries)();
   const size_t count = points.size();
   layout_.count = static_cast<uint32_t>(count);
-  layout_.xs.resize(count + kLeafSize);
-  layout_.ys.resize(count + kLeafSize);
-  layout_.ids.resize(count + kLeafSize);
-  std::fill_n(&layout_.xs[count], kLeafSize, kInfinity);
-  std::fill_n(&layout_.ys[count], kLeafSize, kInfinity);
+  if (layout_.ids.size() < count + kLeafSize) {
+    for (Buffer<float>* column : {&layout_.xs, &layout_.ys}) column->resize(2 * count + kLeafSize);
+    layout_.ids.resize(2 * count + kLeafSize);
+  }
+  float* const xs = layout_.xs.data();
+  float* const ys = layout_.ys.data();
+  std::fill_n(xs + count, kLeafSize, kInfinity);
+  std::fill_n(ys + count, kLeafSize, 0);
   if (count > kMaxWithoutTree) return BuildTree(points, ids);
   layout_.leaves = 0;
   for (size_t i = 0; i < count; ++i) {
-    layout_.xs[i] = static_cast<float>(points[i].x);
-    layout_.ys[i] = static_cast<float>(points[i].y);
-    layout_.ids[i] = ids[i];
+    const Vec2f point = ToFloat(points[i]);
+    xs[i] = point.x;
+    ys[i] = point.y;
   }
+  std::ranges::copy(ids, layout_.ids.begin());
 }
 
 void Proximity::BuildTree(std::span<const Vec2> points, std::span<const int32_t> ids) {

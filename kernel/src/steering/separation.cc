@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <limits>
+#include <utility>
 
 #include "agmen/core/error.h"
 #include "agmen/core/parallel.h"
@@ -12,6 +12,9 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "steering/separation.cc"
 #include "core/simd.h"
+// After simd.h, which sets up the target.
+#include "core/masks-inl.h"
+#include "core/spots-inl.h"
 
 #ifndef AGMEN_STEERING_SEPARATION_SHARED_
 #define AGMEN_STEERING_SEPARATION_SHARED_
@@ -23,17 +26,26 @@ namespace {
 constexpr int kDiameterBits = 20;
 constexpr int32_t kDiameter = 1 << kDiameterBits;
 constexpr int64_t kMaxSpan = 2000;
+constexpr int kSpotShift = 12;
+// Rounding moves a spot by less than this margin.
+constexpr int32_t kSpotDiameter = (kDiameter >> kSpotShift) + 2;
 constexpr uint32_t kBlock = DiscSeparation::kMaxPushersPerCell;
 
 // Each disc is nudged by up to 1/4000 of a diameter, which parts those that share a point.
-constexpr int32_t NudgeX(uint32_t index) { return static_cast<int32_t>(index * 0x9e3779b9U >> 24); }
-constexpr int32_t NudgeY(uint32_t index) { return static_cast<int32_t>(index * 0xc13fa9a9U >> 24); }
+constexpr uint32_t kNudgeX = 0x9e3779b9;
+constexpr uint32_t kNudgeY = 0xc13fa9a9;
+constexpr int32_t Nudge(uint32_t index, uint32_t multiplier) {
+  return static_cast<int32_t>(index * multiplier >> 24);
+}
+// Beyond every disc that is measured without the index, and not near the first as a spot.
+constexpr int32_t kSpareX = (1 << 30) + (1 << (kSpotShift + 15));
 
 static_assert(kBlock <= 64, "a block has a bit for each disc");
 
 struct Discs {
   const int32_t* xs;
   const int32_t* ys;
+  const Spot* spots;
   float diameter;
 };
 
@@ -50,21 +62,29 @@ class Stretch {
  public:
   HWY_INLINE Stretch(const Discs& discs, uint32_t first)
       : discs_(discs),
+        first_(first),
         x_(hn::LoadU(kInts, discs.xs + first)),
         y_(hn::LoadU(kInts, discs.ys + first)) {}
 
-  // At most kBlock others. A test without branches leaves few for the square root.
+  // At most kBlock others. A coarse test, with those in the lanes, leaves few for the square root.
   HWY_INLINE void Meet(Places others) {
     uint64_t close = 0;
-    const Ints right = x_ + SplatInt(kDiameter);
-    const Ints top = y_ + SplatInt(kDiameter);
-    for (uint32_t other = others.end; other-- > others.begin;) {
-      const Ints both =
-          hn::Or(right - SplatInt(discs_.xs[other]), top - SplatInt(discs_.ys[other]));
-      const auto in_square = hn::ShiftRight<kDiameterBits + 1>(both) == hn::Zero(kInts);
-      const auto itself = both == SplatInt(kDiameter);
-      close = 2 * close + !hn::AllFalse(kInts, hn::AndNot(itself, in_square));
+    for (uint32_t first = others.begin; first < others.end; first += kLanes) {
+      const Ints spots = LoadSpots(discs_.spots + first);
+      const Ints places = CountingFrom(first);
+      // A mask counts -1, so this makes up for each of the stretch's own meeting itself.
+      Ints misses =
+          hn::IfThenElseZero(hn::And(places > SplatInt(static_cast<int32_t>(first_) - 1),
+                                     places < SplatInt(static_cast<int32_t>(first_ + kLanes))),
+                             SplatInt(1));
+#pragma GCC unroll 16
+      for (size_t lane = 0; lane < kLanes; ++lane) {
+        misses += hn::VecFromMask(kInts, SquaredDistances(spots, discs_.spots[first_ + lane]) <
+                                             SplatInt(kSpotDiameter * kSpotDiameter));
+      }
+      close |= BitsOf(hn::RebindMask(kFloats, misses < SplatInt(0))) << (first - others.begin);
     }
+    if (others.size() < 64) close &= (uint64_t{1} << others.size()) - 1;
     for (; close != 0; close &= close - 1) Push(others.begin + std::countr_zero(close));
   }
 
@@ -86,11 +106,39 @@ class Stretch {
   }
 
   const Discs& discs_;
+  uint32_t first_;
   Ints x_;
   Ints y_;
   Vec2s push_{Splat(0), Splat(0)};
   Floats depth_ = Splat(0);
 };
+
+// One vector of offsets from `origin`, times `scale`, which saturate.
+HWY_INLINE std::pair<Ints, Ints> Quantize(const Vec2* points, Vec2 origin, double scale) {
+  const auto half = [&](const Vec2* from) HWY_ATTR {
+    const hn::Rebind<int32_t, decltype(kDoubles)> narrow;
+    Doubles x;
+    Doubles y;
+    hn::LoadInterleaved2(kDoubles, &from->x, x, y);
+    return std::pair{
+        hn::DemoteTo(narrow, (x - hn::Set(kDoubles, origin.x)) * hn::Set(kDoubles, scale)),
+        hn::DemoteTo(narrow, (y - hn::Set(kDoubles, origin.y)) * hn::Set(kDoubles, scale))};
+  };
+#if HWY_TARGET == HWY_SCALAR
+  return half(points);
+#else
+  const auto [low_x, low_y] = half(points);
+  const auto [high_x, high_y] = half(points + kLanes / 2);
+  return {hn::Combine(kInts, high_x, low_x), hn::Combine(kInts, high_y, low_y)};
+#endif
+}
+
+HWY_INLINE Ints Nudged(Ints coordinates, Ints indices, uint32_t multiplier) {
+  const hn::RebindToUnsigned<decltype(kInts)> wrapping;
+  return hn::BitCast(kInts, hn::BitCast(wrapping, coordinates) +
+                                hn::ShiftRight<24>(hn::BitCast(wrapping, indices) *
+                                                   hn::Set(wrapping, multiplier)));
+}
 
 // Takes the next block off a run of whole cells, leaving out the excess of an overfull cell.
 HWY_INLINE Places TakeBlock(Places& run, const int64_t* columns) {
@@ -108,28 +156,34 @@ HWY_INLINE Places TakeBlock(Places& run, const int64_t* columns) {
 }  // namespace
 
 // For up to kBlock discs. False, with nothing done, if they are too far apart for fixed point.
-bool OverlapAllPairs(std::span<const Vec2> centers, double diameter, std::span<Overlap> overlaps) {
-  std::array<int32_t, kBlock + kLanes> xs;
-  std::array<int32_t, kBlock + kLanes> ys;
-  const double quanta = kDiameter / diameter;
+bool OverlapAllPairs(const Buffer<Vec2>& centers, double diameter, Overlap* overlaps) {
+  constexpr float kFarthest = 0.25F * kMaxSpan * kDiameter;
+  HWY_ALIGN std::array<int32_t, kBlock> xs;
+  HWY_ALIGN std::array<int32_t, kBlock> ys;
+  HWY_ALIGN std::array<Spot, kBlock> spots;
   const auto count = static_cast<uint32_t>(centers.size());
-  for (uint32_t i = 0; i < count; ++i) {
-    const Vec2 offset = (centers[i] - centers[0]) * quanta;
-    if (std::abs(offset.x) + std::abs(offset.y) > 0.5 * kMaxSpan * kDiameter) return false;
-    xs[i] = static_cast<int32_t>(offset.x) + NudgeX(i);
-    ys[i] = static_cast<int32_t>(offset.y) + NudgeY(i);
+  for (uint32_t first = 0; first < count; first += kLanes) {
+    const auto [x, y] = Quantize(&centers[first], centers[0], kDiameter / diameter);
+    const FloatMask real = FirstLanes(count - first);
+    const Floats away =
+        hn::Max(hn::Abs(hn::ConvertTo(kFloats, x)), hn::Abs(hn::ConvertTo(kFloats, y)));
+    if (Any(hn::And(real, away > Splat(kFarthest)))) return false;
+    // Spare lanes are out of everyone's reach.
+    const Ints indices = CountingFrom(first);
+    const Ints nudged_x =
+        hn::IfThenElse(hn::RebindMask(kInts, real), Nudged(x, indices, kNudgeX), SplatInt(kSpareX));
+    const Ints nudged_y =
+        hn::IfThenElseZero(hn::RebindMask(kInts, real), Nudged(y, indices, kNudgeY));
+    hn::Store(nudged_x, kInts, &xs[first]);
+    hn::Store(nudged_y, kInts, &ys[first]);
+    StoreSpots(SpotsOf<kSpotShift>(nudged_x, nudged_y), &spots[first]);
   }
-  // Spare lanes are out of everyone's reach.
-  std::fill_n(xs.begin() + count, kLanes, std::numeric_limits<int32_t>::min());
-  std::fill_n(ys.begin() + count, kLanes, 0);
-  std::array<Overlap, kBlock + kLanes> whole_vectors;
-  const Discs discs{xs.data(), ys.data(), static_cast<float>(diameter)};
+  const Discs discs{xs.data(), ys.data(), spots.data(), static_cast<float>(diameter)};
   for (uint32_t first = 0; first < count; first += kLanes) {
     Stretch stretch(discs, first);
     stretch.Meet({0, count});
-    stretch.Store(&whole_vectors[first]);
+    stretch.Store(&overlaps[first]);
   }
-  std::copy_n(whole_vectors.begin(), count, overlaps.begin());
   return true;
 }
 
@@ -180,20 +234,21 @@ void YieldToOverlaps(const Overlap* overlaps, const Softness& softness,
   HWY_DYNAMIC_DISPATCH(Yield)(overlaps, softness, velocities);
 }
 
-void DiscSeparation::Measure(std::span<const Vec2> centers, double radius,
-                             std::span<Overlap> overlaps) {
+void DiscSeparation::Measure(const Buffer<Vec2>& centers, double radius,
+                             Buffer<Overlap>& overlaps) {
   Require(radius > 0 && radius < 1e30, "radius must be positive and finite, got ", radius);
-  Require(centers.size() == overlaps.size(), "each disc needs one overlap");
+  overlaps.resize(centers.size());
   const double diameter = 2 * radius;
   if (centers.empty()) return;
   if (centers.size() <= kBlock &&
-      HWY_DYNAMIC_DISPATCH(OverlapAllPairs)(centers, diameter, overlaps))
+      HWY_DYNAMIC_DISPATCH(OverlapAllPairs)(centers, diameter, overlaps.data()))
     return;
 
   // Cells are a little wider than a disc, to cover the nudges.
   index_.Build(centers, {diameter * 1.001, diameter * 1.001});
   xs_.resize(centers.size());
   ys_.resize(centers.size());
+  spots_.resize(centers.size());
   const double quanta = kDiameter / diameter;
   ParallelFor(centers.size(), 8192, [&](size_t begin, size_t end) {
     const auto fixed = [&](double coordinate, int32_t nudge) {
@@ -203,11 +258,12 @@ void DiscSeparation::Measure(std::span<const Vec2> centers, double radius,
     };
     for (size_t place = begin; place < end; ++place) {
       const uint32_t i = index_.order()[place];
-      xs_[place] = fixed(centers[i].x, NudgeX(i));
-      ys_[place] = fixed(centers[i].y, NudgeY(i));
+      xs_[place] = fixed(centers[i].x, Nudge(i, kNudgeX));
+      ys_[place] = fixed(centers[i].y, Nudge(i, kNudgeY));
+      spots_[place] = Spot::Of(xs_[place], ys_[place], kSpotShift);
     }
   });
-  const Discs discs{xs_.data(), ys_.data(), static_cast<float>(diameter)};
+  const Discs discs{xs_.data(), ys_.data(), spots_.data(), static_cast<float>(diameter)};
   ParallelFor(centers.size(), 2048, [&](size_t begin, size_t end) {
     HWY_DYNAMIC_DISPATCH(OverlapIndexed)(discs, index_, begin, end, overlaps);
   });

@@ -7,14 +7,14 @@ namespace {
 
 constexpr double kRadius = 0.4;
 
-std::vector<Overlap> Measure(const std::vector<Vec2>& centers) {
-  std::vector<Overlap> overlaps(centers.size());
-  DiscSeparation().Measure(centers, kRadius, overlaps);
+Buffer<Overlap> Measure(const std::vector<Vec2>& centers) {
+  Buffer<Overlap> overlaps;
+  DiscSeparation().Measure({centers.begin(), centers.end()}, kRadius, overlaps);
   return overlaps;
 }
 
 void ExpectPlainSums(const std::vector<Vec2>& centers) {
-  const std::vector<Overlap> overlaps = Measure(centers);
+  const Buffer<Overlap> overlaps = Measure(centers);
   for (size_t i = 0; i < centers.size(); ++i) {
     Vec2 push{};
     double depth = 0;
@@ -46,7 +46,7 @@ TEST(DiscSeparation, FarDiscsDoNotMeetWhereCoordinatesWrap) {
 }
 
 TEST(DiscSeparation, PileOnOnePointIsPushedApart) {
-  const std::vector<Overlap> pair = Measure({{5, 5}, {5, 5}});
+  const Buffer<Overlap> pair = Measure({{5, 5}, {5, 5}});
   EXPECT_EQ(pair[0].push, -pair[1].push);
   EXPECT_NEAR(Length(pair[0].push), 2 * kRadius, 1e-3);
   for (const Overlap& overlap : Measure(std::vector<Vec2>(50000, {5, 5}))) {

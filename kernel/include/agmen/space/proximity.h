@@ -18,6 +18,9 @@ class Proximity {
  public:
   static constexpr float kAnywhere = std::numeric_limits<float>::max();
 
+  /// Collect stops once it has this many, so that a pile does not take quadratic time.
+  static constexpr size_t kEnoughFound = 256;
+
   struct Search {
     Vec2f from;
     float squared_range = kAnywhere;  ///< Inclusive.
@@ -47,14 +50,22 @@ class Proximity {
     std::vector<Box> boxes;  ///< Node n has children 2n and 2n + 1; the root is 1.
   };
 
+  /// Chosen for the SIMD target at each Build, since one query is too short to pay for dispatch.
+  struct Queries {
+    float (*nearest)(const Layout&, const Search&);
+    void (*collect)(const Layout&, const Search&, std::vector<Found>&);
+  };
+
   /// Points are finite and ids are not negative.
   void Build(std::span<const Vec2> points, std::span<const int32_t> ids);
 
   /// kAnywhere if no point fits the search.
-  float NearestSquaredDistance(const Search& search) const { return nearest_(layout_, search); }
+  float NearestSquaredDistance(const Search& search) const {
+    return queries_->nearest(layout_, search);
+  }
   /// Replaces `found` with the points that fit, in an order that depends on the points alone.
   void Collect(const Search& search, std::vector<Found>& found) const {
-    collect_(layout_, search, found);
+    queries_->collect(layout_, search, found);
   }
   /// Ties go to the lower id.
   Found Nearest(Search search) const;
@@ -67,9 +78,7 @@ class Proximity {
 
   Layout layout_;
   CellIndex index_;
-  // Chosen for the SIMD target at each Build, since one query is too short to pay for dispatch.
-  float (*nearest_)(const Layout&, const Search&) = nullptr;
-  void (*collect_)(const Layout&, const Search&, std::vector<Found>&) = nullptr;
+  const Queries* queries_ = nullptr;
 };
 
 }  // namespace agmen

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "agmen/core/buffer.h"
+#include "agmen/core/spot.h"
 #include "agmen/core/vec2.h"
 #include "agmen/space/cell_index.h"
 
@@ -38,12 +39,13 @@ class DiscSeparation {
 
   /// Centres must be finite. Depths are good to 1/2000 of a diameter; discs on one point part in
   /// directions that follow from their indices.
-  void Measure(std::span<const Vec2> centers, double radius, std::span<Overlap> overlaps);
+  void Measure(const Buffer<Vec2>& centers, double radius, Buffer<Overlap>& overlaps);
 
  private:
   CellIndex index_;
   Buffer<int32_t> xs_;
   Buffer<int32_t> ys_;
+  Buffer<Spot> spots_;
 };
 
 }  // namespace agmen
