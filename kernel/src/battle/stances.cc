@@ -85,6 +85,7 @@ int32_t ChooseTarget(const Team& team, const Unit& unit, Proximity::Search searc
   if (team.Berserk(unit.type)) return enemies.Nearest(search).id;
   const float reach = std::sqrt(closest_squared) + static_cast<float>(team.own.params.target_slack);
   search.squared_range = std::min(search.squared_range, reach * reach);
+  search.enough = Proximity::kEnoughToChooseFrom;
   thread_local std::vector<Proximity::Found> candidates;
   enemies.Collect(search, candidates);
   const bool aggressive = IsAggressive(team, unit.type);

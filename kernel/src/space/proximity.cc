@@ -127,7 +127,7 @@ void Collect(const Layout& layout, const Search& search, std::vector<Found>& fou
   float limit = search.squared_range;
   ForEachLeaf(layout, search, limit, [&](uint32_t begin, uint32_t end) HWY_ATTR {
     scan(begin, end);
-    if (found.size() >= Proximity::kEnoughFound) limit = -1;
+    if (found.size() >= search.enough) limit = -1;
   });
 }
 
@@ -208,6 +208,7 @@ void Proximity::FitBranch(uint32_t node) {
 Found Proximity::Nearest(Search search) const {
   search.squared_range = NearestSquaredDistance(search);
   if (search.squared_range == kAnywhere) return {-1, kAnywhere, 0};
+  search.enough = kEnoughToChooseFrom;
   thread_local std::vector<Found> tied;
   Collect(search, tied);
   return *std::ranges::min_element(tied, {}, &Found::id);

@@ -49,5 +49,17 @@ TEST(Proximity, MatchesAPlainScanAsPointsAreRemoved) {
   });
 }
 
+TEST(Proximity, StopsCollectingInAPileOnceItHasEnough) {
+  std::vector<int32_t> ids(10'000);
+  std::iota(ids.begin(), ids.end(), 0);
+  Proximity proximity;
+  proximity.Build(std::vector<Vec2>(ids.size(), {3, 4}), ids);
+  std::vector<Proximity::Found> found;
+  proximity.Collect({.from = {0, 0}, .enough = 100}, found);
+  EXPECT_GE(found.size(), 100U);
+  EXPECT_LT(found.size(), 200U);
+  EXPECT_EQ(proximity.NearestSquaredDistance({{0, 0}}), 25);
+}
+
 }  // namespace
 }  // namespace agmen

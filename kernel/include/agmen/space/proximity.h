@@ -18,15 +18,16 @@ class Proximity {
  public:
   static constexpr float kAnywhere = std::numeric_limits<float>::max();
 
-  /// Collect stops once it has this many, so that a pile does not take quadratic time.
-  static constexpr size_t kEnoughFound = 256;
+  /// A choice among so many is good enough, and keeps a pile from taking quadratic time.
+  static constexpr uint32_t kEnoughToChooseFrom = 256;
 
   struct Search {
     Vec2f from;
     float squared_range = kAnywhere;  ///< Inclusive.
     Vec2f fence{};                    ///< Only points in this disc count.
     float squared_fence_radius = kAnywhere;
-    int32_t except = -1;  ///< An id that does not count.
+    int32_t except = -1;             ///< An id that does not count.
+    uint32_t enough = ~uint32_t{0};  ///< Collect may stop at this many. It looks nearby first.
   };
 
   struct Found {
@@ -67,7 +68,7 @@ class Proximity {
   void Collect(const Search& search, std::vector<Found>& found) const {
     queries_->collect(layout_, search, found);
   }
-  /// Ties go to the lower id.
+  /// Ties go to the lower id, among kEnoughToChooseFrom or more.
   Found Nearest(Search search) const;
   void Remove(const Found& found);
 
