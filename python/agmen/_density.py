@@ -29,4 +29,4 @@ class DensityMap:
 
     def mean(self) -> NDArray[np.float64]:
         """Points per square metre, indexed ``[y, x]``."""
-        return self._counts / float(max(self._frames, 1) * self._cell_size**2)
+        return self._counts / float(max(self._frames, 1) * self._cell_size * self._cell_size)

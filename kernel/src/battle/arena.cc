@@ -1,7 +1,5 @@
 #include "agmen/battle/arena.h"
 
-#include <hwy/cache_control.h>
-
 #include <algorithm>
 #include <cmath>
 #include <numbers>
@@ -75,13 +73,6 @@ void Advance(Battle& battle, size_t ticks) {
   const size_t units = battle.army(0).living.size() + battle.army(1).living.size();
   if (units * ticks < kTooShortToPoll) uninterrupted.emplace(nullptr);
   battle.Step(static_cast<int64_t>(ticks));
-}
-
-template <class T>
-void PrefetchAll(std::span<const T> items) {
-  constexpr size_t kCacheLine = 64;
-  const std::span<const std::byte> bytes = std::as_bytes(items);
-  for (size_t at = 0; at < bytes.size(); at += kCacheLine) hwy::Prefetch(&bytes[at]);
 }
 
 /// Calls `body(row)` for each row, with small matches several to a task.
@@ -229,27 +220,12 @@ Arena Arena::Branch(int64_t match, int64_t count, std::optional<uint64_t> seed) 
   return copies;
 }
 
-// A match has left the cache by its next step, so it is fetched while the one before it plays.
-void Arena::Prefetch(size_t match) const {
-  constexpr size_t kMostUnits = 64;  // Longer steps hide their own misses.
-  if (match + 1 < size()) PrefetchAll(std::span(&matches_[match + 1], 1));
-  if (match >= size() || slots_ > kMostUnits) return;
-  for (int team = 0; team < kTeams; ++team) {
-    const Army& army = matches_[match].battle.army(team);
-    PrefetchAll(std::span(army.units));
-    PrefetchAll(std::span(army.living));
-    PrefetchAll(std::span(army.footprints));
-    PrefetchAll(std::span(matches_[match].battle.model().sides[team].places));
-  }
-}
-
 std::vector<double> Arena::Step(Marks restart, FunctionRef<void(Match&, size_t, int)> act) {
   Require(restart.empty() || restart.size() == size(), "restart has a wrong size");
   std::vector<double> rewards(size());
   // Short steps of small matches go several to a task, which spreads the cost of handing them out.
   const auto ticks = static_cast<size_t>(std::lround(settings_.interval / settings_.dt));
   ForEachRow(size(), slots_ * ticks, [&](size_t row) {
-    Prefetch(row + 1);
     Match& match = matches_[row];
     Battle& battle = match.battle;
     if (!restart.empty() && restart[row]) {

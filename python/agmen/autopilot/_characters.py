@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from agmen._checks import instance, number
 from agmen.autopilot._actions import Actions
+from agmen.autopilot._lists import as_list
 from agmen.autopilot._stores import Held, Home, Ids, install, loose_copy
 
 if TYPE_CHECKING:
@@ -348,7 +350,9 @@ class Group(_Commands, Columns):
 
     def set_homes(self, homes: Iterable[Home]) -> None:
         """Give each its own home."""
-        self.world._set_homes(self.ids, [self.world._home_code(home) for home in homes])
+        code = cache(self.world._home_code)  # Many share a home.
+        given = (tuple(home) if isinstance(home, list) else home for home in as_list(homes))
+        self.world._set_homes(self.ids, [*map(code, given)])
 
     def set_friends(self, friends: ArrayLike) -> None:
         """Give each its own list of friends, from an (n, k) array of ids padded with -1."""

@@ -1,9 +1,10 @@
 """A run at a glance: the leads over peers, and the ticks against a 60 Hz frame."""
 
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from agmen._charts import ACCENT, MUTED, WARNING, Chart, new_figure, plain_text
 from agmen.benchmarks._harness import Result
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _FRAME_MS = 1000 / 60
+_THICKNESS = 0.62
 _TITLES = {
     "open": "ORCA avoidance",
     "pedestrian": "Pedestrian model",
@@ -44,7 +46,7 @@ class _Bar(NamedTuple):
 
 @dataclass(frozen=True)
 class Headline(Chart):
-    """Every case counts: a bar runs from a workload's worst case to its best."""
+    """One bar sums up the cases of a workload, the worst of them included."""
 
     run: Run
 
@@ -56,7 +58,7 @@ class Headline(Chart):
             raise ValueError("there is nothing to chart: no peer ran and no tick was timed")
         rows = max(len(bars) for _, bars in panels)
         figure = new_figure(6.2 * len(panels), 1.4 + 0.42 * rows)
-        figure.get_layout_engine().set(wspace=0.06)  # type: ignore[call-arg, union-attr]
+        figure.get_layout_engine().set(wspace=0.06, w_pad=0.15, h_pad=0.08)  # type: ignore[call-arg, union-attr]
         for axes, (draw, bars) in zip(
             figure.subplots(1, len(panels), squeeze=False)[0], panels, strict=True
         ):
@@ -102,23 +104,15 @@ def _times_by_size(results: list[Result]) -> Iterator[tuple[int, list[float]]]:
         cases = [(size, time) for size, time in cases if size < _SAME_SIZE * largest]
 
 
-def _span(bar: _Bar) -> str:
-    ends = (f"{end:,.0f}" if end >= 9.95 else f"{end:.1f}" for end in (bar.least, bar.most))
-    return " to ".join(dict.fromkeys(ends))
-
-
-def _draw_bar(axes: "Axes", row: int, start: float, bar: _Bar, color: str) -> None:
-    axes.barh(row, bar.least - start, 0.62, start, color=color)
-    axes.barh(row, bar.most - bar.least, 0.62, bar.least, color=color, alpha=0.35)
-
-
 def _draw_leads(axes: "Axes", bars: list[_Bar]) -> None:
     axes.set_xscale("log")
     for row, bar in enumerate(bars):
-        _draw_bar(axes, row, 1, bar, ACCENT if bar.least >= 1 else WARNING)
-        place = {"xy": (max(bar.most, 1), row), "textcoords": "offset points"}
-        axes.annotate(f"{_span(bar)}x", xytext=(5, 0), weight="bold", **place)  # type: ignore[arg-type]
-        axes.annotate(plain_text(bar.note), xytext=(5, -10), size=8, color=MUTED, **place)  # type: ignore[arg-type]
+        color = ACCENT if bar.least >= 1 else WARNING
+        axes.barh(row, bar.least - 1, _THICKNESS, 1, color=color)
+        axes.barh(row, bar.most - bar.least, _THICKNESS, bar.least, color=color, alpha=0.35)
+        span = " to ".join(dict.fromkeys(map(_rounded_down, (bar.least, bar.most))))
+        _write(axes, f"{span}x", (max(bar.most, 1), row), 4, weight="bold")
+        _write(axes, bar.note, (max(bar.most, 1), row), -7, size=8, color=MUTED)
     axes.set_xlim(min(1, *(bar.least for bar in bars)), 12 * max(1, *(bar.most for bar in bars)))
     axes.xaxis.set_major_formatter("{x:,g}x")
     axes.xaxis.set_minor_formatter("")
@@ -128,15 +122,20 @@ def _draw_leads(axes: "Axes", bars: list[_Bar]) -> None:
 
 def _draw_ticks(axes: "Axes", bars: list[_Bar]) -> None:
     for row, bar in enumerate(bars):
-        _draw_bar(axes, row, 0, bar, ACCENT if bar.most <= _FRAME_MS else WARNING)
-        text = " to ".join(dict.fromkeys(f"{end:.1f}" for end in (bar.least, bar.most)))
-        paper = {"color": "white", "pad": 1}
-        axes.annotate(
-            f"{text} ms", (bar.most, row), (5, 0), textcoords="offset points", va="center",
-            weight="bold", bbox=paper,
-        )  # fmt: skip
+        axes.barh(row, bar.most, _THICKNESS, color=ACCENT if bar.most <= _FRAME_MS else WARNING)
+        paper = {"color": "white", "pad": 2}
+        _write(axes, f"{bar.most:.1f} ms", (bar.most, row), 0, weight="bold", bbox=paper)
     axes.axvline(_FRAME_MS, color=MUTED, ls="--", zorder=0)
-    axes.set_xticks([0, _FRAME_MS / 2, _FRAME_MS], ["0", "8.3", "16.7 ms: 60 Hz"])
-    axes.set_xlim(0, 1.4 * max(0.8 * _FRAME_MS, *(bar.most for bar in bars)))
-    axes.set_xlabel("99th percentile, best stretch (solid) to worst (pale)")
-    axes.set_title("Time for one tick", loc="left", weight="bold")
+    axes.set_xticks([0, _FRAME_MS], ["0", "16.7 ms"])
+    axes.set_xlim(0, 1.25 * max(_FRAME_MS, *(bar.most for bar in bars)))
+    axes.set_xlabel("99th percentile of the slowest stretch")
+    axes.set_title("Agents within a 60 Hz tick", loc="left", weight="bold")
+
+
+def _rounded_down(lead: float) -> str:
+    return f"{math.floor(lead):,}" if lead >= 10 else f"{math.floor(10 * lead) / 10:.1f}"
+
+
+def _write(axes: "Axes", text: str, at: tuple[float, int], rise: int, **style: Any) -> None:
+    """Just past the end of a bar, and ``rise`` points above its middle."""
+    axes.annotate(plain_text(text), at, (6, rise), textcoords="offset points", va="center", **style)

@@ -120,6 +120,8 @@ def _to_bytes(text: str) -> bytes:
 
 
 def _native_sides(sides: Mapping[str, Side] | None) -> list[tuple[bytes, int]]:
+    if not isinstance(sides, Mapping | None):
+        raise ValueError(f"sides must map flights or regiments to sides, got {sides!r:.60}")
     return [(_to_bytes(str(name)), int(to_side(side))) for name, side in (sides or {}).items()]
 
 

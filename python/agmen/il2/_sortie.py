@@ -252,7 +252,7 @@ class Sortie(Simulation, _core.Sortie):
         chosen = (self.sides == to_side(side)) & (
             live | ((status == Status.airborne) & bool(aircraft))
         )
-        found = find_clusters(self.positions[chosen], eps, min_samples)
+        found = find_clusters(self.positions[chosen], number(eps, "eps"), min_samples)
         labels, core = np.full(len(status), -1, np.int32), np.zeros(len(status), bool)
         labels[chosen], core[chosen] = found.labels, found.core
         return Clusters(labels, core, found.sizes, found.centers)
@@ -277,7 +277,7 @@ class Sortie(Simulation, _core.Sortie):
         chosen = self.mission.flight(flight)
         threat = self.threat(chosen.belligerent, cell_size=cell_size, aircraft=False)
         planned = threat.along(route_points(chosen))
-        found = threat.safe_route(fixed_stops(chosen), caution)
+        found = threat.safe_route(fixed_stops(chosen), number(caution, "caution"))
         return found if found.total < planned.total else planned
 
     def losses(

@@ -118,7 +118,6 @@ class Arena {
   void Begin(Match& match) const;
   const Features& Describe(Match& match) const;
   void Muster(Match& match, const PerTeam<Params>& params, uint64_t seed) const;
-  void Prefetch(size_t match) const;
   std::vector<double> Step(Marks restart, FunctionRef<void(Match&, size_t row, int team)> act);
   void TransferMatch(Archive& archive, Match& match) const;
 
