@@ -111,8 +111,9 @@ void CheckCharacter(const Stage& stage, CharacterId id, const Archive& archive) 
   for (const ExitId exit : self.passes) archive.Check(stage.exits.Has(exit), "an exit");
   stage.RequireHome(self.home);
   CheckTrip(stage, self.trip, archive);
-  archive.Check(IsTick(memory.began) && IsTick(memory.planned_at) && IsTick(self.started_at) &&
-                    std::isfinite(memory.duration) && std::isfinite(memory.heading),
+  archive.Check(IsTick(memory.began) && IsTick(memory.planned_at) && self.started_at >= 0 &&
+                    self.started_at < kNever / 2 && std::isfinite(memory.duration) &&
+                    std::isfinite(memory.heading),
                 "an action's memory");
   archive.Check(
       memory.hidden_in == kNone || (stage.atlas.Has(memory.hidden_in) && memory.action == kHome &&

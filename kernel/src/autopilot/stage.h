@@ -24,7 +24,11 @@ struct Definition {
   std::shared_ptr<const CustomAction> code{};  ///< Shared, as a call may outlive its entry.
   Tally tally{};
 
-  void Transfer(Archive& archive) { archive(name, registered, tally); }
+  void Transfer(Archive& archive) {
+    archive(name, registered, tally);
+    for (const int64_t total : {tally.completed, tally.failed, tally.interrupted, tally.ticks})
+      archive.Check(total >= 0 && total < int64_t{1} << 60, "an action's tally");
+  }
 };
 
 /// Everything in a world. Its parts refer to each other, so it never moves.

@@ -193,6 +193,9 @@ class Lanes {
         places_(CountingFrom(block.first + i)),
         lattice_step_(Splat(static_cast<float>(tick.lattice_step))) {}
 
+  HWY_INLINE bool AnyHasNearest(size_t n) const {
+    return !hn::AllTrue(kInts, hn::Load(kInts, &block_.neighbors[n][i_]) == places_);
+  }
   /// The n-th nearest of each.
   HWY_INLINE Neighbor Nearest(size_t n) const {
     const int32_t* others = &block_.neighbors[n][i_];

@@ -47,7 +47,7 @@ void Crowd::RunPhases(Profile& profile) {
     state.steered.Steer(state, tick());
   }
   state.mover.Advance(state.agents, state.wayfinder, state.settings, state.census, tick(), profile);
-  state.roster.ForgetPlaces();
+  state.roster.Reorder(state.mover.index().order());
   state.steered.Turn(state);
 
   profile.Begin("arrivals");

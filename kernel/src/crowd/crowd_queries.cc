@@ -17,9 +17,9 @@ using crowd::State;
 template <class Read>
 auto InIdOrder(const State& state, const Read& read) {
   std::vector<decltype(read(0))> values(state.agents.size());
-  ParallelFor(values.size(), crowd::kScatterTaskSize, [&](size_t begin, size_t end) {
-    for (size_t place = begin; place < end; ++place)
-      values[state.agents.bodies[place].rank] = read(place);
+  const std::span<const uint32_t> places = state.roster.places();
+  ParallelFor(values.size(), 16'384, [&](size_t begin, size_t end) {
+    for (size_t rank = begin; rank < end; ++rank) values[rank] = read(places[rank]);
   });
   if (state.roster.size() == values.size()) return values;
   size_t kept = 0;

@@ -53,7 +53,7 @@ void FindWay(const Tick& tick, const Ground& ground, size_t i, Block& block, Eve
   const Vec2 position = tick.after.positions[block.first + i];
   const float radius = tick.presences[block.first + i].radius;
   if (body.motion == Motion::kByField) {
-    block.flow.Set(i, tick.wayfinder.FieldDirection(body, position));
+    block.flow.Set(i, tick.wayfinder.FieldOf(body).Direction(position));
   } else if (body.Walking()) {
     if (!tick.wayfinder.Follow(body, position, radius, ground, tick.number))
       events.lost.push_back(body.rank);
@@ -75,6 +75,7 @@ HWY_NOINLINE void LoadBlock(const Tick& tick, Block& block, Events& events) {
     block.aim[i] = AimOf(body, position);
     bodies[i] = body;
     positions[i] = position;
+    if (body.motion == Motion::kByField) tick.wayfinder.FieldOf(body).Prefetch(position);
   }
   block.wall_count = 0;
   block.flow = {};

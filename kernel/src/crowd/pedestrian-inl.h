@@ -27,6 +27,7 @@ class Pedestrians {
       const Floats wished_speed = Length(wish);
       const Vec2s course = wish * InverseOrZero(wished_speed);
 
+      NoteNeighbors(lanes, i, wish);
       const Vec2s pull = AlongWalls(course + LookAround(lanes, i, wish, course), i);
       const Floats strength = Length(pull);
       const Vec2s direction = pull * InverseOrZero(strength);
@@ -39,12 +40,18 @@ class Pedestrians {
 
  private:
   struct Other {
+    Vec2s offset;   // Zero if there is no such neighbour.
+    Vec2s closing;  // If both keep to their wishes.
+    Floats time;    // Until they are then closest.
+    Floats regard;  // From 0 to 1.
     Vec2s towards;
     Floats distance;
     Floats contact;  // The sum of the two radii.
     Floats gap;      // kFar if there is no such neighbour.
     FloatMask heeded;
   };
+
+  HWY_INLINE std::span<Other> others() { return {others_.data(), count_}; }
 
   static HWY_INLINE Floats FadeOut(Floats value, Floats per_range) {
     return hn::Min(hn::ZeroIfNegative(Splat(1) - value * per_range), Splat(1));
@@ -56,41 +63,57 @@ class Pedestrians {
     return free_speed / hn::Sqrt(hn::Sqrt(Splat(1) + ratio * ratio * ratio * ratio));
   }
 
-  // Notes the neighbours, and returns how they bend the course.
-  HWY_INLINE Vec2s LookAround(const Lanes& lanes, size_t i, Vec2s wish, Vec2s course) {
+  // In short loops, not one long one, so that the processor overlaps their iterations.
+  HWY_INLINE void NoteNeighbors(const Lanes& lanes, size_t i, Vec2s wish) {
     const Floats remaining = Load(block_.remaining, i);
     // Giving bystanders a wide berth can cancel the pull of the goal for good, so it wears off.
     const Floats politeness = FadeOut(Load(block_.impatience, i), Splat(1 / kInsistsAt));
-    Vec2s bend{Splat(0), Splat(0)};
-    Floats sidestep = Splat(0);
-    Vec2s crowding = bend;
-    parting_ = bend;
-    nearest_gap_ = Splat(kFar);
-    for (count_ = 0; count_ < static_cast<size_t>(model_.max_neighbors); ++count_) {
-      const Lanes::Neighbor seen = lanes.Nearest(count_);
-      if (!Any(seen.exists)) break;
-      const Presences presence = lanes.PresenceOfNearest(count_);
-      Other& other = others_[count_];
-      other.distance = hn::Sqrt(seen.squared_distance);
-      other.towards = seen.offset * InverseOrZero(other.distance);
+    const auto most = static_cast<size_t>(model_.max_neighbors);
+    size_t count = 0;
+    for (; count < most && lanes.AnyHasNearest(count); ++count) {
+      const Lanes::Neighbor seen = lanes.Nearest(count);
+      const Presences presence = lanes.PresenceOfNearest(count);
+      Other& other = others_[count];
+      other.offset = seen.offset;
+      other.closing = wish - presence.wish;
       other.contact = lanes.presence.radius + presence.radius;
-      other.gap = hn::IfThenElse(seen.exists, other.distance - other.contact, Splat(kFar));
-      // It will have arrived before it could touch someone farther off.
-      other.heeded = hn::And(seen.exists, other.gap < remaining);
-      nearest_gap_ = hn::Min(nearest_gap_, hn::IfThenElse(other.heeded, other.gap, Splat(kFar)));
-
-      const Floats regard = hn::IfThenElseZero(
-          other.heeded,
-          hn::IfThenElse(SquaredLength(presence.wish) > Splat(0), Splat(1), politeness));
-      bend = bend - other.towards * (regard * Repulsion(other, course));
-      sidestep = sidestep + regard * Sidestep(other, seen.offset, wish - presence.wish, course);
-      crowding =
-          crowding + other.towards * (regard * FadeOut(other.distance, Splat(1 / tick_.range)));
-      parting_ = parting_ - other.towards * hn::ZeroIfNegative(hn::Neg(other.gap));
+      other.regard = hn::IfThenElse(SquaredLength(presence.wish) > Splat(0), Splat(1), politeness);
     }
+    count_ = count;
+    for (Other& other : others()) {
+      other.distance = Length(other.offset);
+      other.towards = other.offset * InverseOrZero(other.distance);
+      other.time = Dot(other.offset, other.closing) / (SquaredLength(other.closing) + Splat(0.01F));
+    }
+    Floats nearest_gap = Splat(kFar);
+    for (Other& other : others()) {
+      const FloatMask exists = other.distance > Splat(0);
+      other.gap = hn::IfThenElse(exists, other.distance - other.contact, Splat(kFar));
+      // It will have arrived before it could touch someone farther off.
+      other.heeded = hn::And(exists, other.gap < remaining);
+      other.regard = hn::IfThenElseZero(other.heeded, other.regard);
+      nearest_gap = hn::Min(nearest_gap, hn::IfThenElse(other.heeded, other.gap, Splat(kFar)));
+    }
+    nearest_gap_ = nearest_gap;
+  }
+
+  // How the neighbours bend the course.
+  HWY_INLINE Vec2s LookAround(const Lanes& lanes, size_t i, Vec2s wish, Vec2s course) {
+    Vec2s bend{Splat(0), Splat(0)};
+    Vec2s crowding = bend;
+    Vec2s parting = bend;
+    const Floats per_range = Splat(1 / tick_.range);
+    for (const Other& other : others()) {
+      bend = bend - other.towards * (other.regard * Repulsion(other, course));
+      crowding = crowding + other.towards * (other.regard * FadeOut(other.distance, per_range));
+      parting = parting - other.towards * hn::ZeroIfNegative(hn::Neg(other.gap));
+    }
+    Floats sidestep = Splat(0);
+    for (const Other& other : others())
+      sidestep = sidestep + other.regard * Sidestep(other, course);
     constexpr float kPartingTime = 0.05F;
     parting_ =
-        Limited(parting_ * Splat(0.5F / std::max(kPartingTime, 2 * dt_)), Splat(model_.max_speed));
+        Limited(parting * Splat(0.5F / std::max(kPartingTime, 2 * dt_)), Splat(model_.max_speed));
     // A wall crowds it too, or a file along one would never break up.
     for (size_t n = 0; n < block_.wall_count; ++n) {
       const Floats closeness = FadeOut(Load(block_.wall_gap[n], i), Splat(1 / (3 * model_.radius)));
@@ -126,18 +149,18 @@ class Pedestrians {
   }
 
   // Towards the left, from -1 to 1: how urgently to miss someone if both keep to their wishes.
-  HWY_INLINE Floats Sidestep(const Other& other, Vec2s offset, Vec2s closing, Vec2s course) const {
+  HWY_INLINE Floats Sidestep(const Other& other, Vec2s course) const {
     constexpr float kBerth = 1.75F;  // In sums of radii: the miss that needs no action.
-    const Floats time = Dot(offset, closing) / (SquaredLength(closing) + Splat(0.01F));
-    const Vec2s miss = offset - closing * time;
+    const Vec2s miss = other.offset - other.closing * other.time;
     const Floats berth = other.contact * Splat(kBerth);
     const Floats urgency = hn::ZeroIfNegative(Splat(1) - SquaredLength(miss) / (berth * berth)) *
-                           FadeOut(time, Splat(1 / model_.time_horizon)) *
+                           FadeOut(other.time, Splat(1 / model_.time_horizon)) *
                            hn::ZeroIfNegative(Dot(other.towards, course));
-    const Floats oncoming = Dot(closing, course) * Splat(0.5F / std::max(model_.max_speed, 0.01F));
+    const Floats oncoming =
+        Dot(other.closing, course) * Splat(0.5F / std::max(model_.max_speed, 0.01F));
     const FloatMask on_the_left =
         Cross(course, miss) > other.contact * Splat(-model_.keep_right) * oncoming;
-    return hn::IfThenElseZero(time > Splat(0),
+    return hn::IfThenElseZero(other.time > Splat(0),
                               hn::IfThenElse(on_the_left, hn::Neg(urgency), urgency));
   }
 
@@ -216,7 +239,7 @@ class Pedestrians {
   Floats nearest_gap_;
   size_t count_ = 0;
   const Tick& tick_;
-  const AvoidanceModel& model_;
+  const AvoidanceModel model_;
   Block& block_;
   float dt_;
 };

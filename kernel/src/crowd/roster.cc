@@ -33,7 +33,8 @@ std::vector<uint32_t> Roster::Compact() {
   removed_.assign(kept, 0);
   removed_count_ = 0;
   places_.resize(kept);
-  ForgetPlaces();
+  pending_order_ = {};
+  places_known_ = false;
   return new_ranks;
 }
 
@@ -54,9 +55,22 @@ uint32_t Roster::RankOf(AgentId id) const {
 void Roster::FindPlaces() const {
   const std::lock_guard lock(finding_places_);
   if (places_known_) return;
-  ParallelFor(agents_.size(), kScatterTaskSize, [&](size_t begin, size_t end) {
-    for (size_t place = begin; place < end; ++place) places_[agents_.bodies[place].rank] = place;
-  });
+  constexpr size_t kTaskSize = 16'384;
+  if (const std::span<const uint32_t> order = pending_order_; !order.empty()) {
+    // One sort moves agents only a little, so both of these write in nearly rising order.
+    new_places_.resize(order.size());
+    ParallelFor(order.size(), kTaskSize, [&](size_t begin, size_t end) {
+      for (size_t place = begin; place < end; ++place) new_places_[order[place]] = place;
+    });
+    ParallelFor(order.size(), kTaskSize, [&](size_t begin, size_t end) {
+      for (size_t rank = begin; rank < end; ++rank) places_[rank] = new_places_[places_[rank]];
+    });
+  } else {
+    // Few and large tasks: threads that scatter into a small array fight over its cache lines.
+    ParallelFor(agents_.size(), 16 * kTaskSize, [&](size_t begin, size_t end) {
+      for (size_t place = begin; place < end; ++place) places_[agents_.bodies[place].rank] = place;
+    });
+  }
   places_known_.store(true, std::memory_order_release);
 }
 

@@ -3,16 +3,13 @@
 #include <atomic>
 #include <mutex>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "agmen/crowd/crowd.h"
 #include "crowd/agents.h"
 
 namespace agmen::crowd {
-
-/// Tasks that scatter by rank are few and large, since threads fight over a small array's cache
-/// lines.
-inline constexpr size_t kScatterTaskSize = size_t{1} << 18;
 
 /// Finds agents by id. A removed agent keeps its rank until Compact, so removing takes constant
 /// time.
@@ -36,12 +33,18 @@ class Roster {
   /// Refuses an id that is not in the crowd.
   uint32_t RankOf(AgentId id) const;
 
+  /// The agents were sorted: `order` has the old place of each, and must last until the next call.
   /// Most ticks nobody asks, so places are looked up again only on demand.
-  void ForgetPlaces() { places_known_ = false; }
-  uint32_t PlaceOf(uint32_t rank) const {
-    if (!places_known_.load(std::memory_order_acquire)) FindPlaces();
-    return places_[rank];
+  void Reorder(std::span<const uint32_t> order) {
+    pending_order_ = places_known_ ? order : std::span<const uint32_t>{};
+    places_known_ = false;
   }
+  /// By rank. Threads that all ask at once wait for the first, so ask before a parallel loop.
+  std::span<const uint32_t> places() const {
+    if (!places_known_.load(std::memory_order_acquire)) FindPlaces();
+    return places_;
+  }
+  uint32_t PlaceOf(uint32_t rank) const { return places()[rank]; }
 
   /// After the agents' columns.
   void Transfer(Archive& archive);
@@ -56,6 +59,8 @@ class Roster {
   AgentId next_id_ = 0;
 
   mutable Buffer<uint32_t> places_;
+  std::span<const uint32_t> pending_order_;  // If the places are out of date by just this.
+  mutable Buffer<uint32_t> new_places_;
   mutable std::atomic<bool> places_known_ = true;
   mutable std::mutex finding_places_;
 };

@@ -169,20 +169,21 @@ bool Wayfinder::Follow(Body& body, Vec2 position, float radius, const Ground& gr
                        int64_t tick) {
   constexpr float kLookAheadInRadii = 12;
   constexpr float kHeldUp = 0.3F;  // Impatience at which it checks that it is still on its route.
-  const double distance = Distance(position, body.target);
+  const double squared_distance = SquaredLength(body.target - position);
+  const auto within = [&](double distance) { return squared_distance < distance * distance; };
   const bool held_up = body.impatience > kHeldUp;
   // Looking along a line is dear, so agents take turns.
   const uint64_t turn = static_cast<uint64_t>(tick) + body.rank;
   if (body.motion == Motion::kToCorner) {
-    const bool on_corner = distance < std::max(body.max_speed * settings_.dt, radius / 4.0);
+    const bool on_corner = within(std::max(body.max_speed * settings_.dt, radius / 4.0));
     const bool looks =
-        distance < kLookAheadInRadii * radius ? turn % 8 == 0 : turn % 32 == 0 && held_up;
+        turn % 8 == 0 && (within(kLookAheadInRadii * radius) || (turn % 32 == 0 && held_up));
     if (on_corner || looks) {
       Body ahead = body;
       const uint32_t corner = journeys_[body.rank].next_corner;
       HeadForCorner(ahead, ground, corner + 1);
       // Cutting a corner early could cross dear ground that the route goes round.
-      const bool may_cut = ground.even_cost || distance < kLookAheadInRadii * radius / 2;
+      const bool may_cut = ground.even_cost || within(kLookAheadInRadii * radius / 2);
       if (on_corner ||
           (may_cut && ground.walls.IsLineClear(position, ahead.target, radius * 0.9))) {
         body = ahead;
@@ -191,7 +192,7 @@ bool Wayfinder::Follow(Body& body, Vec2 position, float radius, const Ground& gr
       journeys_[body.rank].next_corner = corner;
     }
   }
-  if (!held_up || turn % 32 != 0 || body.Is(Body::kWaiting)) return true;
+  if (turn % 32 != 0 || !held_up || body.Is(Body::kWaiting)) return true;
   // Pressed against a wall that hides its target: the crowd has carried it off its route.
   const bool lost = !ground.walls.IsClear(position, radius * 1.5) &&
                     !ground.walls.IsLineClear(position, body.target, radius * 0.25);

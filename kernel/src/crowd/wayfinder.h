@@ -67,9 +67,7 @@ class Wayfinder {
 
   /// Moves on to the next corner when it is time. False if the agent needs a new route.
   bool Follow(Body& body, Vec2 position, float radius, const Ground& ground, int64_t tick);
-  Vec2f FieldDirection(const Body& body, Vec2 position) const {
-    return fields_[body.field].directions->Direction(position);
-  }
+  const GoalField& FieldOf(const Body& body) const { return *fields_[body.field].directions; }
 
   /// After the agents' columns.
   void Transfer(Archive& archive);

@@ -101,7 +101,11 @@ Walls::Walls(const Terrain& terrain, double reach)
   for_each_entry([&](size_t bucket, uint32_t /*piece*/) { ++list_begin_[bucket]; });
   std::partial_sum(list_begin_.begin(), list_begin_.end(), list_begin_.begin());
   listed_.resize(list_begin_.back());
-  for_each_entry([&](size_t bucket, uint32_t piece) { listed_[--list_begin_[bucket]] = piece; });
+  any_listed_.resize(list_begin_.size());
+  for_each_entry([&](size_t bucket, uint32_t piece) {
+    listed_[--list_begin_[bucket]] = piece;
+    any_listed_[bucket] = true;
+  });
 }
 
 bool Walls::IsClear(Vec2 center, double radius) const {

@@ -29,6 +29,13 @@ class GoalField {
     return Normalized(ToFloat({x + kStepX[code] + 0.5 - at.x, y + kStepY[code] + 0.5 - at.y}));
   }
 
+  /// Asks for the memory that Direction will read. GCC drops a call that is not inlined early.
+  [[gnu::always_inline]] void Prefetch(Vec2 position) const {
+    const Vec2 at = (position - origin_) * cells_per_unit_;
+    if (at.x >= 0 && at.x < width_ && at.y >= 0 && at.y < height_)
+      __builtin_prefetch(&codes_[static_cast<int32_t>(at.y) * width_ + static_cast<int32_t>(at.x)]);
+  }
+
   size_t bytes() const { return codes_.size(); }
 
  private:

@@ -44,7 +44,7 @@ class Walls {
   /// Fills `contacts` with the nearest walls within reach(), nearest first, and returns how many.
   size_t Nearest(Vec2 point, std::span<Contact> contacts) const;
   /// A quick test: false means that no wall is within reach() of the point.
-  bool MayBeNear(Vec2 point) const { return !Listed(point).empty(); }
+  bool MayBeNear(Vec2 point) const { return any_listed_[BucketOf(point)]; }
   double reach() const { return reach_; }
 
  private:
@@ -68,9 +68,10 @@ class Walls {
   std::span<const uint32_t> Listed(size_t bucket) const {
     return {listed_.data() + list_begin_[bucket], listed_.data() + list_begin_[bucket + 1]};
   }
-  std::span<const uint32_t> Listed(Vec2 point) const {
-    return Listed(static_cast<size_t>(RowOf(point.y)) * columns_ + ColumnOf(point.x));
+  size_t BucketOf(Vec2 point) const {
+    return static_cast<size_t>(RowOf(point.y)) * columns_ + ColumnOf(point.x);
   }
+  std::span<const uint32_t> Listed(Vec2 point) const { return Listed(BucketOf(point)); }
 
   template <class Visit>
   void ForEachBucket(Vec2 from, Vec2 to, double margin, const Visit& visit) const;
@@ -87,6 +88,7 @@ class Walls {
   // Each square bucket lists the pieces within reach of any point in it.
   std::vector<uint32_t> list_begin_;
   std::vector<uint32_t> listed_;
+  std::vector<bool> any_listed_;  // Small enough to stay in cache.
 };
 
 }  // namespace agmen
