@@ -27,9 +27,9 @@ void RequirePlacement(const Model& model, int team, const Placement& unit) {
 }
 
 // Readies a unit for Bury, as one that was never there instead of one that was lost.
-void Withdraw(Army& army, Unit& unit) {
-  unit.hp = 0;
-  --army.recruited[unit.type];
+void Withdraw(Army& army, int32_t slot) {
+ army.fallen.push_back(slot);
+ --army.recruited[army.units[slot].type];
   --army.lost;
 }
 
@@ -45,7 +45,8 @@ void Disband(Army& army, int32_t cap) {
   Army fresh;
   fresh.units.swap(army.units);
   fresh.living.swap(army.living);
-  fresh.footprints.swap(army.footprints);
+  fresh.fallen.swap(army.fallen);
+ fresh.footprints.swap(army.footprints);
   army = std::move(fresh);
   army.units.assign(cap, {});
   army.living.clear();
@@ -159,7 +160,7 @@ void Battle::RemoveUnit(int team, int32_t slot) {
   Army& army = armies_[team];
   RequireSlot(army, slot);
   if (!army.units[slot].alive()) return;
-  Withdraw(army, army.units[slot]);
+  Withdraw(army, slot);
   Bury(View(team));
 }
 
@@ -169,7 +170,7 @@ void Battle::SetUnits(int team, std::span<const Placement> units) {
   Require(units.size() <= army.units.size(), units.size(), " units are over the team's cap of ",
           army.units.size());
   for (const Placement& unit : units) RequirePlacement(model_, team, unit);
-  for (const int32_t slot : army.living) Withdraw(army, army.units[slot]);
+  for (const int32_t slot : army.living) Withdraw(army, slot);
   Bury(View(team));
   for (int32_t slot = 0; slot < std::ssize(units); ++slot) {
     Enlist(View(team), slot, units[slot].type, units[slot].position);

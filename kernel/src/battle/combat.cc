@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "agmen/core/parallel.h"
 #include "agmen/core/random.h"
 
 namespace agmen::battle {
@@ -16,6 +17,7 @@ void Hit(const Team& team, int32_t slot, uint64_t luck) {
                                              roll, critical, team.Berserk(unit.type)});
   const int32_t taken = std::min(damage, target.hp);
   target.hp -= taken;
+ if (taken > 0 && !target.alive()) team.enemy.fallen.push_back(unit.target);
   team.own.damage_dealt += taken;
   if (target.last_hit != team.tick) target.attacker = slot;
   target.last_hit = team.tick;
@@ -35,41 +37,44 @@ int32_t Damage(const Model& model, const Blow& blow) {
                   RoundHalfUp(std::min(raw, 1e9)) - model.units[blow.target].defence);
 }
 
-bool Strike(const Team& team, uint64_t seed) {
-  constexpr float kDue = 1e-4F;  // Seconds; covers the rounding of repeated subtraction.
-  const auto dt = static_cast<float>(team.model.dt);
-  bool any_fell = false;
-  Unit* units = team.own.units.data();
-  for (const int32_t slot : team.own.living) {
-    Unit& unit = units[slot];
-    // An idle unit's cooldown stays above kDue, so only a hit takes a branch.
-    unit.cooldown -= dt * static_cast<float>(unit.engaged);
-    for (int count = 0; unit.cooldown <= kDue && unit.engaged; ++count) {
-      unit.cooldown += static_cast<float>(1 / team.model.units[unit.type].rate);
-      Hit(team, slot, RandomBits(seed, team.tick, slot * kTeams + team.index, count));
-      any_fell |= !team.enemy.units[unit.target].alive();
+void Strike(const Team& team, uint64_t seed) {
+  for (size_t first = 0; first < team.own.living.size(); first += kUnitsPerTask) {
+    const uint32_t count = team.scratch.strikers_by_task[first / kUnitsPerTask];
+    for (const int32_t slot : std::span(&team.scratch.strikers[first], count)) {
+      Unit& unit = team.own.units[slot];
+      for (int hit = 0; unit.cooldown <= kHitIsDue && unit.engaged; ++hit) {
+        unit.cooldown += static_cast<float>(1 / team.model.units[unit.type].rate);
+        Hit(team, slot, RandomBits(seed, team.tick, slot * kTeams + team.index, hit));
+      }
     }
   }
-  return any_fell;
 }
 
 void Bury(const Team& team) {
   Army& army = team.own;
-  std::erase_if(army.living, [&](int32_t slot) {
-    Unit& unit = army.units[slot];
-    if (unit.alive()) return false;
-    --army.type_counts[unit.type];
+  std::vector<int32_t>& fallen = army.fallen;
+  if (fallen.empty()) return;
+  // By slot + 1, so that kNoUnit has a place. It spares a look at each unit that is referred to.
+  std::vector<uint8_t>& has_fallen = team.scratch.has_fallen;
+  has_fallen.resize(army.units.size() + 1);
+  for (const int32_t slot : fallen) {
+    has_fallen[slot + 1] = 1;
+    --army.type_counts[army.units[slot].type];
     ++army.lost;
-    unit = {};
-    return true;
-  });
-  const auto fallen = [&](int32_t slot) { return slot != kNoUnit && !army.units[slot].alive(); };
-  for (const int32_t slot : team.enemy.living) {
-    Unit& unit = team.enemy.units[slot];
-    if (fallen(unit.target)) unit.DropTarget();
-    if (fallen(unit.attacker)) unit.attacker = kNoUnit;
-    if (fallen(unit.order.target)) unit.order.target = kNoUnit;
+    army.units[slot] = {};
   }
+  const auto is_gone = [flags = has_fallen.data()](int32_t slot) { return flags[slot + 1] != 0; };
+  std::erase_if(army.living, is_gone);
+  ParallelFor(team.enemy.living.size(), 8 * kUnitsPerTask, [&](size_t begin, size_t end) {
+    for (const int32_t slot : std::span(team.enemy.living).subspan(begin, end - begin)) {
+      Unit& unit = team.enemy.units[slot];
+      if (is_gone(unit.target)) unit.DropTarget();
+      if (is_gone(unit.attacker)) unit.attacker = kNoUnit;
+      if (is_gone(unit.order.target)) unit.order.target = kNoUnit;
+    }
+  });
+  for (const int32_t slot : fallen) has_fallen[slot + 1] = 0;
+  fallen.clear();
 }
 
 void Heal(const Team& team) {

@@ -17,8 +17,7 @@ struct Blow {
 int32_t Damage(const Model& model, const Blow& blow);
 
 /// Lands the team's hits. Those who fall stay among the living until Bury, and still strike.
-/// Returns whether any fell.
-bool Strike(const Team& team, uint64_t seed);
+void Strike(const Team& team, uint64_t seed);
 /// Frees the slots of the team's fallen, and makes the enemy forget them.
 void Bury(const Team& team);
 /// One healing step.

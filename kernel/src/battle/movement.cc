@@ -37,8 +37,13 @@ void Move(const Team& team, const Overlap* overlaps, size_t begin, size_t end) {
   const Ground* ground = team.chart.outline.ground.data();
   const int32_t* living = team.own.living.data();
   Unit* units = team.own.units.data();
+  int32_t* const strikers = team.scratch.strikers.data() + begin;
+  uint32_t striking = 0;
   for (size_t i = begin; i < end; ++i) {
     Unit& unit = units[living[i]];
+    unit.cooldown -= static_cast<float>(dt) * static_cast<float>(unit.engaged);
+    strikers[striking] = living[i];
+    striking += static_cast<uint32_t>(unit.cooldown <= kHitIsDue);
     const Vec2 step = ToDouble(velocities[i]) * dt;
     if (clearance[unit.cell] < clearance_needed) {
       if (step != Vec2{}) MoveAlongWalls(team, unit, step);
@@ -50,7 +55,8 @@ void Move(const Team& team, const Overlap* overlaps, size_t begin, size_t end) {
     unit.position = position;
     unit.cell = cell;
     unit.ground = ground[cell];
-  }
+ }
+ team.scratch.strikers_by_task[begin / kUnitsPerTask] = striking;
 }
 
 }  // namespace agmen::battle

@@ -22,6 +22,9 @@ static_assert(kUnitsPerTask % kMaxLanes == 0,
 /// Cells per second: the most that its neighbours can add to a unit's speed.
 inline constexpr float kMaxPushSpeed = 2;
 
+/// Seconds of cooldown at which a hit is due; it covers the rounding of repeated subtraction.
+inline constexpr float kHitIsDue = 1e-4F;
+
 /// Something that happens every so many seconds, which need not be a whole number of ticks.
 class Beat {
  public:
@@ -74,6 +77,10 @@ struct TeamScratch {
   std::vector<uint64_t> ranks;
   PerStrategy<std::vector<int32_t>> members;
   Buffer<Vec2f> velocities;  ///< Of the living.
+  /// The slots of those whose hit is due. Each task of Move lists its own from its first index on.
+  Buffer<int32_t> strikers;
+  std::vector<uint32_t> strikers_by_task;
+  std::vector<uint8_t> has_fallen;
 };
 
 struct Workspace {
@@ -132,7 +139,7 @@ void Schedule(const Team& team);
 void Assign(Unit& unit, const Order& order, uint16_t place = 0);
 /// Runs triggers and tasks for a range of the living, filling in the velocities that they want.
 void Decide(const Team& team, size_t begin, size_t end);
-/// `overlaps` has the team's living units, in the world's frame.
+/// `overlaps` has the team's living units, in the world's frame. It also runs their cooldowns down.
 void Move(const Team& team, const Overlap* overlaps, size_t begin, size_t end);
 
 /// Sets what follows from a unit's position.

@@ -72,6 +72,8 @@ void Index(const Team& team, Vec2* positions) {
   Survey(team, own.data());
   team.scratch.proximity.Build(own, team.own.living);
   team.scratch.velocities.resize(own.size());
+  team.scratch.strikers.resize(own.size());
+  team.scratch.strikers_by_task.resize(own.size() / kUnitsPerTask + 1);
   if (team.index == 1) {
     const Vec2 extent = team.model.extent;
     for (Vec2& position : own) position = extent - position;
@@ -79,9 +81,8 @@ void Index(const Team& team, Vec2* positions) {
 }
 
 void Fight(const Teams& teams, uint64_t seed) {
-  const PerTeam<bool> killed{Strike(teams[0], seed), Strike(teams[1], seed)};
-  if (killed[1]) Bury(teams[0]);
-  if (killed[0]) Bury(teams[1]);
+  for (const Team& team : teams) Strike(team, seed);
+  for (const Team& team : teams) Bury(team);
 }
 
 void DamageBases(const Teams& teams, Vec2* scratch) {

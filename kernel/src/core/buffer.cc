@@ -2,15 +2,13 @@
 
 #include <sys/mman.h>
 
-#include <cstdlib>
-
 namespace agmen {
 
+constexpr std::align_val_t kCacheLine{64};
+
 void* AllocatePadded(size_t bytes) {
-  constexpr size_t kCacheLine = 64;
   constexpr size_t kHugePage = size_t{2} << 20;
-  void* memory = nullptr;
-  if (posix_memalign(&memory, kCacheLine, bytes) != 0) throw std::bad_alloc();
+  void* memory = ::operator new(bytes, kCacheLine);
 #ifdef MADV_HUGEPAGE
   // Huge pages save most page faults and TLB misses. Only the whole ones inside are asked for, so
   // no memory is wasted and columns do not all start on the same cache sets.
@@ -23,6 +21,6 @@ void* AllocatePadded(size_t bytes) {
   return memory;
 }
 
-void FreePadded(void* memory) noexcept { std::free(memory); }
+void FreePadded(void* memory) noexcept { ::operator delete(memory, kCacheLine); }
 
 }  // namespace agmen

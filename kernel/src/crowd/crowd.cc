@@ -53,6 +53,7 @@ void Crowd::RunPhases(Profile& profile) {
   profile.Begin("arrivals");
   const auto report = [&](const std::vector<uint32_t>& ranks, std::vector<AgentId>& ids) {
     ids.clear();
+ ids.reserve(ranks.capacity());
     for (const uint32_t rank : ranks) {
       if (!state.roster.removed(rank)) ids.push_back(state.roster.IdOf(rank));
     }

@@ -11,6 +11,7 @@ namespace agmen::crowd {
 namespace {
 
 constexpr size_t kTaskSize = 4 * kBlockSize;
+constexpr size_t kUsualEvents = 32;  // Of each kind, in one task.
 constexpr int kSpotShift = kRangeBits - kSpotRangeBits;
 
 int32_t ToLattice(double steps) {
@@ -101,6 +102,7 @@ void Mover::Advance(Agents& agents, Wayfinder& wayfinder, const CrowdSettings& s
   task_events_.resize(std::max(tasks, task_events_.size()));
   ParallelFor(agents.size(), kTaskSize, [&](size_t begin, size_t end) {
     Events& events = task_events_[begin / kTaskSize];
+    for (auto* list : {&events.arrived, &events.lost}) list->reserve(kUsualEvents);
     const size_t placed = std::clamp(index_.placed(), begin, end);
     MoveAgents(tick, begin, placed, events);
     MoveUnindexed(tick, placed, end, events);
@@ -109,6 +111,7 @@ void Mover::Advance(Agents& agents, Wayfinder& wayfinder, const CrowdSettings& s
   for (const auto list : {&Events::arrived, &Events::lost}) {
     std::vector<uint32_t>& all = events_.*list;
     all.clear();
+ all.reserve(tasks * kUsualEvents);
     for (Events& events : task_events_) {
       all.insert(all.end(), (events.*list).begin(), (events.*list).end());
       (events.*list).clear();

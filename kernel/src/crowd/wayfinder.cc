@@ -2,6 +2,7 @@
 #include "crowd/wayfinder.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "agmen/core/parallel.h"
 #include "crowd/lanes.h"
@@ -95,6 +96,9 @@ uint32_t Wayfinder::Plan(uint32_t place) {
                     walkable_area_);
     plan.work += KeepToLane(on.walls, lane, agents_.positions[place], corners);
   }
+  // Room to spare, so that one who walks route after route soon stops allocating.
+  constexpr size_t kUsualCorners = 7;
+  if (corners.size() > 1) journey.corners.reserve(std::bit_ceil(std::max(corners.size(), kUsualCorners + 1)) - 1);
   journey.corners.resize(corners.size() - 1);
   for (size_t i = 0; i < journey.corners.size(); ++i) {
     journey.corners[i] = ToFloat(corners[i] - on.terrain->frame().origin);
@@ -132,6 +136,7 @@ void Wayfinder::RequestRoute(uint32_t rank, int64_t tick) {
 
 void Wayfinder::ServeRequests(int64_t tick, std::vector<uint32_t>& stranded) {
   constexpr size_t kRound = 32;
+ requests_.reserve(kRound);
   for (uint64_t spent = 0; spent < settings_.route_work && requests_served_ < requests_.size();) {
     std::array<uint32_t, kRound> places;
     size_t count = 0;

@@ -11,7 +11,7 @@ namespace {
 using index_sort::kBlock;
 
 constexpr size_t kChunk = 16 * kBlock;
-constexpr int64_t kMostRows = 8192;
+constexpr int64_t kMostRows = 16384;
 
 // Columns count from the first. Between the two sorts, entries wait in the index's own columns.
 struct Entry {

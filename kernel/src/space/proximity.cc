@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "agmen/core/parallel.h"
+#include "space/hilbert.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "space/proximity.cc"
@@ -106,6 +107,24 @@ float NearestSquaredDistance(const Layout& layout, const Search& search) {
   return nearest <= search.squared_range ? nearest : Proximity::kAnywhere;
 }
 
+Proximity::Box BoundsOfLeaf(const Layout& layout, uint32_t begin) {
+  const Vec2s nowhere{Splat(kInfinity), Splat(kInfinity)};
+  Vec2s low = nowhere;
+  Vec2s negated_high = nowhere;
+  for (uint32_t place = begin; place < begin + kLeafSize; place += kLanes) {
+    const Vec2s points{hn::Load(kFloats, &layout.xs[place]), hn::Load(kFloats, &layout.ys[place])};
+    const auto lower = [&](Vec2s& least, Vec2s values) HWY_ATTR {
+      least = Select(points.x < nowhere.x, {hn::Min(least.x, values.x), hn::Min(least.y, values.y)}, least);
+    };
+    lower(low, points);
+    lower(negated_high, points * Splat(-1));
+  }
+  const auto least = [](Vec2s values) HWY_ATTR {
+    return Vec2f{hn::GetLane(hn::MinOfLanes(kFloats, values.x)), hn::GetLane(hn::MinOfLanes(kFloats, values.y))};
+  };
+  return {least(low), -least(negated_high)};
+}
+
 void Collect(const Layout& layout, const Search& search, std::vector<Found>& found) {
   found.clear();
   const auto scan = [&](uint32_t begin, uint32_t end) HWY_ATTR {
@@ -134,7 +153,7 @@ void Collect(const Layout& layout, const Search& search, std::vector<Found>& fou
 }  // namespace
 
 const Proximity::Queries* ProximityQueries() {
-  static constexpr Proximity::Queries kQueries{NearestSquaredDistance, Collect};
+  static constexpr Proximity::Queries kQueries{NearestSquaredDistance, Collect, BoundsOfLeaf};
   return &kQueries;
 }
 
@@ -169,15 +188,14 @@ void Proximity::Build(std::span<const Vec2> points, std::span<const int32_t> ids
 }
 
 void Proximity::BuildTree(std::span<const Vec2> points, std::span<const int32_t> ids) {
-  // Leaves are roughly square at one point per unit of area; other densities only cost time.
-  index_.Build(points, {8, 2});
+  const std::span<const CurvePoint> order = AlongHilbertCurve(points);
   const size_t used_leaves = ChunkCount(points.size(), kLeafSize);
   layout_.leaves = std::bit_ceil(used_leaves);
   layout_.boxes.assign(2 * size_t{layout_.leaves},
                        {{kInfinity, kInfinity}, {-kInfinity, -kInfinity}});
   ParallelFor(points.size(), size_t{256} * kLeafSize, [&](size_t begin, size_t end) {
     for (size_t place = begin; place < end; ++place) {
-      const uint32_t i = index_.order()[place];
+      const uint32_t i = order[place].index;
       layout_.xs[place] = static_cast<float>(points[i].x);
       layout_.ys[place] = static_cast<float>(points[i].y);
       layout_.ids[place] = ids[i];
@@ -187,16 +205,7 @@ void Proximity::BuildTree(std::span<const Vec2> points, std::span<const int32_t>
   for (uint32_t node = layout_.leaves - 1; node > 0; --node) FitBranch(node);
 }
 
-void Proximity::FitLeaf(uint32_t leaf) {
-  Box box{{kInfinity, kInfinity}, {-kInfinity, -kInfinity}};
-  for (uint32_t place = leaf * kLeafSize; place < (leaf + 1) * kLeafSize; ++place) {
-    const Vec2f point{layout_.xs[place], layout_.ys[place]};
-    if (point.x == kInfinity) continue;
-    box = {{std::min(box.low.x, point.x), std::min(box.low.y, point.y)},
-           {std::max(box.high.x, point.x), std::max(box.high.y, point.y)}};
-  }
-  layout_.boxes[layout_.leaves + leaf] = box;
-}
+void Proximity::FitLeaf(uint32_t leaf) { layout_.boxes[layout_.leaves + leaf] = queries_->bounds(layout_, leaf * kLeafSize); }
 
 void Proximity::FitBranch(uint32_t node) {
   const Box& a = layout_.boxes[2 * size_t{node}];

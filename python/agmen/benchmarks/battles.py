@@ -4,6 +4,8 @@ import copy
 from collections.abc import Iterator
 from functools import partial
 
+import numpy as np
+
 import agmen
 from agmen._battle import Battle
 from agmen._params import Params
@@ -24,12 +26,21 @@ def matches(settings: Settings) -> Iterator[Result]:
             yield Result("20 v 20", rate, "M unit-ticks per second per core", {}, True, note)
 
 
-def at_60_hz(rehearsal: Battle) -> Battle:
-    """A battle at 60 Hz with the units where they stand in another, once they have their orders."""
-    battle = Battle(rehearsal.caps, dt=1 / 60)
+def at_60_hz(rehearsal: Battle, copies: int = 1) -> Battle:
+    """A battle at 60 Hz with the units where they stand in another, once they have their orders.
+
+    With ``copies``, the map grows to hold that many of each unit at the same density.
+    """
+    battle = Battle([cap * copies for cap in rehearsal.caps], dt=1 / 60)
+    growth = battle.cell_size / rehearsal.cell_size
+    random = np.random.default_rng(0)
     for team in (0, 1):
-        own = rehearsal.teams == team
-        battle.set_units(team, rehearsal.positions[own], rehearsal.types[own], rehearsal.hp[own])
+        own = np.flatnonzero(rehearsal.teams == team).repeat(copies)
+        cells = rehearsal.positions[own] / rehearsal.cell_size
+        scatter = random.uniform(-0.5, 0.5, cells.shape) * (growth - 1) / battle.cell_size
+        within = np.clip(cells % 1 + scatter, 0.01, 0.99)  # The next map cell may be blocked.
+        positions = (np.floor(cells) + within) * battle.cell_size
+        battle.set_units(team, positions, rehearsal.types[own], rehearsal.hp[own])
     battle.step(100)
     return battle
 

@@ -120,6 +120,7 @@ struct Army {
   Control control = Control::kSchedulers;
   std::vector<Unit> units;      ///< One slot per unit of the cap; a recruit takes the lowest free.
   std::vector<int32_t> living;  ///< Slots, ascending.
+  std::vector<int32_t> fallen;  ///< Slots that are about to be freed; none between ticks.
   std::vector<Footprint> footprints;
   PerType<int32_t> type_counts{};
   double gold = 0;

@@ -7,12 +7,12 @@
 
 #include "agmen/core/buffer.h"
 #include "agmen/core/vec2.h"
-#include "agmen/space/cell_index.h"
+
 
 namespace agmen {
 
 /// Points arranged for one question at a time, at any distance: a plain vector scan for a few, and
-/// a tree of boxes over the cell index for many. It works in float32, so coordinates should be
+/// a tree of boxes along a Hilbert curve for many. It works in float32, so coordinates should be
 /// local. Any number of threads may ask at once.
 class Proximity {
  public:
@@ -55,7 +55,8 @@ class Proximity {
   struct Queries {
     float (*nearest)(const Layout&, const Search&);
     void (*collect)(const Layout&, const Search&, std::vector<Found>&);
-  };
+ Box (*bounds)(const Layout&, uint32_t);
+ };
 
   /// Points are finite and ids are not negative.
   void Build(std::span<const Vec2> points, std::span<const int32_t> ids);
@@ -78,7 +79,7 @@ class Proximity {
   void FitBranch(uint32_t node);
 
   Layout layout_;
-  CellIndex index_;
+  
   const Queries* queries_ = nullptr;
 };
 

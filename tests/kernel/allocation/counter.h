@@ -1,0 +1,9 @@
+#pragma once
+
+#include <cstdint>
+
+namespace agmen::test {
+
+int64_t AllocationCount();
+
+}  // namespace agmen::test
