@@ -264,8 +264,7 @@ class Conduct {
   [[gnu::noinline]] bool FightAtPost() {
     const Disc post{place(unit_.place), PostRadius() + stats().range};
     if (!TargetWithin(post.center, post.radius + 1)) {
-      const float closest = enemies().NearestSquaredDistance(
-          {InEnemyFrame(post.center), Squared(post.radius + kLookOut)});
+      const float closest = team_.NearestEnemyTo(unit_.place);
       if (closest > Squared(post.radius)) {
         unit_.calm_until = EarliestIntrusion(post, closest);
         return false;

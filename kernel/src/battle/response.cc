@@ -60,11 +60,30 @@ void ClusterResponse::RankClusters(double radius, std::span<const Fighter> defen
   });
 }
 
-int32_t ClusterResponse::TakeClosest(Vec2 point) {
-  const Proximity::Found found = proximity_.Nearest({ToFloat(point)});
-  proximity_.Remove(found);
-  taken_.push_back(found.id);
-  return found.id;
+void ClusterResponse::DraftRound(Vec2 center) {
+  draft_center_ = ToFloat(center);
+  draft_width_ = 0;
+  drafted_.clear();
+}
+
+// Defenders are listed in ever wider rings, since a search for each would go round the whole rim.
+int32_t ClusterResponse::TakeClosest() {
+  if (drafted_.empty()) {
+    Proximity::Search search{draft_center_};
+    const float closest = proximity_.NearestSquaredDistance(search);
+    const float reach = std::sqrt(closest) + draft_width_;
+    search.squared_range = std::max(closest, reach * reach);
+    if (draft_width_ == 0) search.enough = Proximity::kEnoughToChooseFrom;
+    proximity_.Collect(search, drafted_);
+    std::ranges::sort(drafted_, std::greater{}, [](const Proximity::Found& found) {
+      return std::pair(found.squared_distance, found.id);
+    });
+    if (drafted_.size() < Proximity::kEnoughToChooseFrom) draft_width_ = 2 * draft_width_ + 1;
+  }
+  proximity_.Remove(drafted_.back());
+  taken_.push_back(drafted_.back().id);
+  drafted_.pop_back();
+  return taken_.back();
 }
 
 void ClusterResponse::MeetEach(const Model& model, const Params& params,
@@ -84,8 +103,9 @@ void ClusterResponse::MeetEach(const Model& model, const Params& params,
       std::iota(numbers_.begin(), numbers_.end(), 0);
       proximity_.Build(points_, numbers_);
     }
+    DraftRound(cluster.center);
     for (Force sent; !suffices(sent); ++cluster.needed) {
-      const Fighter& defender = defenders[TakeClosest(cluster.center)];
+      const Fighter& defender = defenders[TakeClosest()];
       sent.Add(defender.type, defender.hp);
       free.Remove(defender.type, defender.hp);
     }
@@ -103,8 +123,8 @@ void ClusterResponse::ShareLeftovers(const Params& params, int32_t leftovers) {
   for (size_t i = 0; i < clusters_.size(); ++i) {
     Cluster& cluster = clusters_[i];
     const int32_t room = RoundDown(params.cluster_overkill * cluster.force.size()) - cluster.needed;
-    for (; cluster.extra < std::min(numbers_[i], room); ++cluster.extra)
-      TakeClosest(cluster.center);
+    DraftRound(cluster.center);
+    for (; cluster.extra < std::min(numbers_[i], room); ++cluster.extra) TakeClosest();
   }
 }
 

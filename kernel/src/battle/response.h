@@ -42,11 +42,15 @@ class ClusterResponse {
   void RankClusters(double radius, std::span<const Fighter> defenders);
   void MeetEach(const Model& model, const Params& params, std::span<const Fighter> defenders);
   void ShareLeftovers(const Params& params, int32_t leftovers);
-  int32_t TakeClosest(Vec2 point);
+  void DraftRound(Vec2 center);
+  int32_t TakeClosest();
   void AimAtMembers(std::span<const Fighter> intruders, std::span<const Fighter> defenders);
 
   ClusterFinder finder_;
   Proximity proximity_;
+  Vec2f draft_center_{};
+  float draft_width_ = 0;
+  std::vector<Proximity::Found> drafted_;  // The closest last.
   std::vector<Cluster> clusters_;
   std::vector<int32_t> members_;  // Intruders, cluster by cluster.
   std::vector<int32_t> taken_;    // Defenders: the needed, cluster by cluster, and then the extra.

@@ -69,6 +69,8 @@ struct TeamScratch {
   TeamScratch(const Model& model, int team) : awareness(model, team) {}
 
   Proximity proximity;  ///< Of this team's units, in its frame, as the tick began.
+  /// By place: the squared distance to the nearest enemy, or below 0 until somebody asks.
+  std::vector<float> enemy_from_place;
   Awareness awareness;
   Census census;
   ClusterResponse response;
@@ -109,6 +111,14 @@ struct Team {
 
   /// In this team's frame.
   Vec2 EnemyPosition(int32_t slot) const { return model.Across(enemy.units[slot].position); }
+  /// Squared. In a large battle threads share the answers, so ask for every place beforehand.
+  float NearestEnemyTo(uint16_t place) const {
+    float& squared = scratch.enemy_from_place[place];
+    if (squared < 0)
+      squared = enemy_scratch.proximity.NearestSquaredDistance(
+          {ToFloat(model.Across(side.places[place]))});
+    return squared;
+  }
   bool Berserk(UnitType type) const {
     return model.battlefield->scenario().camps[index].berserk[type];
   }

@@ -71,6 +71,7 @@ void Index(const Team& team, Vec2* positions) {
   const std::span own(positions + FirstIndex(team), team.own.living.size());
   Survey(team, own.data());
   team.scratch.proximity.Build(own, team.own.living);
+  team.scratch.enemy_from_place.assign(team.side.places.size(), -1);
   team.scratch.velocities.resize(own.size());
   team.scratch.strikers.resize(own.size());
   team.scratch.strikers_by_task.resize(own.size() / kUnitsPerTask + 1);
@@ -180,6 +181,10 @@ void Battle::Tick() {
   work.separation.Measure(work.positions, model_.rules.unit_radius, work.overlaps);
 
   profile().Begin("triggers");
+  for (size_t team = 0; team < kTeams && IsLarge(teams); ++team) {
+    for (size_t place = 0; place < teams[team].side.places.size(); ++place)
+      teams[team].NearestEnemyTo(place);
+  }
   ForAllUnits(teams, Decide);
 
   profile().Begin("movement");

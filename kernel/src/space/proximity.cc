@@ -20,6 +20,7 @@ namespace agmen {
 namespace {
 
 constexpr uint32_t kLeafSize = 32;
+constexpr uint32_t kBranching = 16;
 constexpr uint32_t kMaxWithoutTree = 256;
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
 
@@ -36,37 +37,47 @@ namespace agmen::HWY_NAMESPACE {
 namespace {
 
 // Rounding is monotonic, so this is never more than the distance computed for a point inside.
-HWY_INLINE float SquaredDistance(Vec2f point, const Proximity::Box& box) {
-  const float x = std::max(std::max(box.low.x - point.x, point.x - box.high.x), 0.0F);
-  const float y = std::max(std::max(box.low.y - point.y, point.y - box.high.y), 0.0F);
-  return x * x + y * y;
+HWY_INLINE Floats SquaredDistances(Vec2f point, const Proximity::Boxes& boxes, size_t first) {
+  const auto outside = [&](float at, const Buffer<float>& low, const Buffer<float>& high) HWY_ATTR {
+    return hn::Max(hn::Max(hn::Load(kFloats, &low[first]) - Splat(at),
+                           Splat(at) - hn::Load(kFloats, &high[first])),
+                   Splat(0));
+  };
+  return SquaredLength(
+      {outside(point.x, boxes.low_x, boxes.high_x), outside(point.y, boxes.low_y, boxes.high_y)});
 }
 
-// Calls `scan(begin, end)` on the leaves within `limit`, nearer branches first. It may lower it.
+// Calls `scan(begin, end)` on a branch's leaves within `limit`, nearer ones first. It may lower it.
 template <class Scan>
-HWY_INLINE void ForEachLeaf(const Layout& layout, const Search& search, const float& limit,
-                            const Scan& scan) {
-  struct Waiting {
-    uint32_t node;
-    float distance;
-  };
-  std::array<Waiting, 32> stack;
-  size_t depth = 0;
-  stack[depth++] = {1, SquaredDistance(search.from, layout.boxes[1])};
-  while (depth > 0) {
-    const auto [node, distance] = stack[--depth];
-    if (distance > limit) continue;
-    if (SquaredDistance(search.fence, layout.boxes[node]) > search.squared_fence_radius) continue;
-    if (node >= layout.leaves) {
-      const uint32_t begin = (node - layout.leaves) * kLeafSize;
-      scan(begin, begin + kLeafSize);
-      continue;
+void ForEachLeaf(const Layout& layout, const Search& search, size_t level, size_t branch,
+                 const float& limit, const Scan& scan) {
+  constexpr int32_t kNoKey = std::numeric_limits<int32_t>::max();
+  const size_t first = branch * kBranching;
+  HWY_ALIGN std::array<float, kBranching> distances;
+  std::array<Ints, kBranching / kLanes> keys;  // A distance, with its box's number in the low bits.
+  for (size_t i = 0; i < kBranching; i += kLanes) {
+    const Floats squared = SquaredDistances(search.from, layout.levels[level], first + i);
+    const FloatMask counts = SquaredDistances(search.fence, layout.levels[level], first + i) <=
+                             Splat(search.squared_fence_radius);
+    hn::Store(squared, kFloats, &distances[i]);
+    keys[i / kLanes] = hn::IfThenElse(
+        hn::RebindMask(kInts, counts),
+        hn::Or(hn::AndNot(SplatInt(kBranching - 1), hn::BitCast(kInts, squared)), CountingFrom(i)),
+        SplatInt(kNoKey));
+  }
+  for (int32_t key = -1;;) {
+    Ints next = SplatInt(kNoKey);
+    for (const Ints each : keys)
+      next = hn::Min(next, hn::IfThenElse(each > SplatInt(key), each, next));
+    key = hn::GetLane(hn::MinOfLanes(kInts, next));
+    if (key == kNoKey || std::bit_cast<float>(key & ~(kBranching - 1)) > limit) return;
+    if (distances[key % kBranching] > limit) continue;
+    const size_t box = first + key % kBranching;
+    if (level > 0) {
+      ForEachLeaf(layout, search, level - 1, box, limit, scan);
+    } else {
+      scan(box * kLeafSize, (box + 1) * kLeafSize);
     }
-    const float left = SquaredDistance(search.from, layout.boxes[2 * size_t{node}]);
-    const float right = SquaredDistance(search.from, layout.boxes[2 * size_t{node} + 1]);
-    const uint32_t right_first = right < left;
-    stack[depth++] = {2 * node + 1 - right_first, std::max(left, right)};
-    stack[depth++] = {2 * node + right_first, std::min(left, right)};
   }
 }
 
@@ -93,36 +104,41 @@ HWY_INLINE float NearestAmong(const Layout& layout, const Search& search, uint32
 HWY_NOINLINE float NearestInTree(const Layout& layout, const Search& search) {
   float nearest = kInfinity;
   float limit = search.squared_range;
-  ForEachLeaf(layout, search, limit, [&](uint32_t begin, uint32_t end) HWY_ATTR {
-    nearest = std::min(nearest, NearestAmong(layout, search, begin, end));
-    // Only a nearer one matters now, or a pile would be searched whole.
-    limit = std::min(limit, std::nextafter(nearest, -kInfinity));
-  });
+  ForEachLeaf(layout, search, layout.depth - 1, 0, limit,
+              [&](uint32_t begin, uint32_t end) HWY_ATTR {
+                nearest = std::min(nearest, NearestAmong(layout, search, begin, end));
+                // Only a nearer one matters now, or a pile would be searched whole.
+                limit = std::min(limit, std::nextafter(nearest, -kInfinity));
+              });
   return nearest;
 }
 
 float NearestSquaredDistance(const Layout& layout, const Search& search) {
-  const float nearest = layout.leaves > 0 ? NearestInTree(layout, search)
-                                          : NearestAmong(layout, search, 0, layout.count);
+  const float nearest = layout.depth > 0 ? NearestInTree(layout, search)
+                                         : NearestAmong(layout, search, 0, layout.count);
   return nearest <= search.squared_range ? nearest : Proximity::kAnywhere;
 }
 
-Proximity::Box BoundsOfLeaf(const Layout& layout, uint32_t begin) {
-  const Vec2s nowhere{Splat(kInfinity), Splat(kInfinity)};
-  Vec2s low = nowhere;
-  Vec2s negated_high = nowhere;
-  for (uint32_t place = begin; place < begin + kLeafSize; place += kLanes) {
-    const Vec2s points{hn::Load(kFloats, &layout.xs[place]), hn::Load(kFloats, &layout.ys[place])};
-    const auto lower = [&](Vec2s& least, Vec2s values) HWY_ATTR {
-      least = Select(points.x < nowhere.x, {hn::Min(least.x, values.x), hn::Min(least.y, values.y)}, least);
-    };
-    lower(low, points);
-    lower(negated_high, points * Splat(-1));
-  }
-  const auto least = [](Vec2s values) HWY_ATTR {
-    return Vec2f{hn::GetLane(hn::MinOfLanes(kFloats, values.x)), hn::GetLane(hn::MinOfLanes(kFloats, values.y))};
+// Fits a box round its points, or round the boxes of the level below.
+void Fit(Layout& layout, size_t level, size_t box) {
+  const size_t size = level == 0 ? kLeafSize : kBranching;
+  const Proximity::Boxes& below = layout.levels[level == 0 ? 0 : level - 1];
+  const float* presence = level == 0 ? layout.xs.data() : below.low_x.data();
+  const auto least = [&](const Buffer<float>& of_points, const Buffer<float>& of_boxes,
+                         float sign) HWY_ATTR {
+    const float* values = (level == 0 ? of_points : of_boxes).data();
+    Floats found = Splat(kInfinity);
+    for (size_t i = box * size; i < (box + 1) * size; i += kLanes) {
+      found = hn::Min(found, hn::IfThenElse(hn::Load(kFloats, presence + i) < Splat(kInfinity),
+                                            hn::Load(kFloats, values + i) * Splat(sign), found));
+    }
+    return sign * hn::GetLane(hn::MinOfLanes(kFloats, found));
   };
-  return {least(low), -least(negated_high)};
+  Proximity::Boxes& boxes = layout.levels[level];
+  boxes.low_x[box] = least(layout.xs, below.low_x, 1);
+  boxes.low_y[box] = least(layout.ys, below.low_y, 1);
+  boxes.high_x[box] = least(layout.xs, below.high_x, -1);
+  boxes.high_y[box] = least(layout.ys, below.high_y, -1);
 }
 
 void Collect(const Layout& layout, const Search& search, std::vector<Found>& found) {
@@ -142,18 +158,19 @@ void Collect(const Layout& layout, const Search& search, std::vector<Found>& fou
       }
     }
   };
-  if (layout.leaves == 0) return scan(0, layout.count);
+  if (layout.depth == 0) return scan(0, layout.count);
   float limit = search.squared_range;
-  ForEachLeaf(layout, search, limit, [&](uint32_t begin, uint32_t end) HWY_ATTR {
-    scan(begin, end);
-    if (found.size() >= search.enough) limit = -1;
-  });
+  ForEachLeaf(layout, search, layout.depth - 1, 0, limit,
+              [&](uint32_t begin, uint32_t end) HWY_ATTR {
+                scan(begin, end);
+                if (found.size() >= search.enough) limit = -1;
+              });
 }
 
 }  // namespace
 
 const Proximity::Queries* ProximityQueries() {
-  static constexpr Proximity::Queries kQueries{NearestSquaredDistance, Collect, BoundsOfLeaf};
+  static constexpr Proximity::Queries kQueries{NearestSquaredDistance, Collect, Fit};
   return &kQueries;
 }
 
@@ -178,7 +195,7 @@ void Proximity::Build(std::span<const Vec2> points, std::span<const int32_t> ids
   std::fill_n(xs + count, kLeafSize, kInfinity);
   std::fill_n(ys + count, kLeafSize, 0);
   if (count > kMaxWithoutTree) return BuildTree(points, ids);
-  layout_.leaves = 0;
+  layout_.depth = 0;
   for (size_t i = 0; i < count; ++i) {
     const Vec2f point = ToFloat(points[i]);
     xs[i] = point.x;
@@ -189,10 +206,6 @@ void Proximity::Build(std::span<const Vec2> points, std::span<const int32_t> ids
 
 void Proximity::BuildTree(std::span<const Vec2> points, std::span<const int32_t> ids) {
   const std::span<const CurvePoint> order = AlongHilbertCurve(points);
-  const size_t used_leaves = ChunkCount(points.size(), kLeafSize);
-  layout_.leaves = std::bit_ceil(used_leaves);
-  layout_.boxes.assign(2 * size_t{layout_.leaves},
-                       {{kInfinity, kInfinity}, {-kInfinity, -kInfinity}});
   ParallelFor(points.size(), size_t{256} * kLeafSize, [&](size_t begin, size_t end) {
     for (size_t place = begin; place < end; ++place) {
       const uint32_t i = order[place].index;
@@ -200,18 +213,20 @@ void Proximity::BuildTree(std::span<const Vec2> points, std::span<const int32_t>
       layout_.ys[place] = static_cast<float>(points[i].y);
       layout_.ids[place] = ids[i];
     }
-    for (size_t place = begin; place < end; place += kLeafSize) FitLeaf(place / kLeafSize);
   });
-  for (uint32_t node = layout_.leaves - 1; node > 0; --node) FitBranch(node);
-}
-
-void Proximity::FitLeaf(uint32_t leaf) { layout_.boxes[layout_.leaves + leaf] = queries_->bounds(layout_, leaf * kLeafSize); }
-
-void Proximity::FitBranch(uint32_t node) {
-  const Box& a = layout_.boxes[2 * size_t{node}];
-  const Box& b = layout_.boxes[2 * size_t{node} + 1];
-  layout_.boxes[node] = {{std::min(a.low.x, b.low.x), std::min(a.low.y, b.low.y)},
-                         {std::max(a.high.x, b.high.x), std::max(a.high.y, b.high.y)}};
+  layout_.depth = 0;
+  for (size_t count = ChunkCount(points.size(), kLeafSize); count > 1;
+       count = ChunkCount(count, kBranching)) {
+    const size_t level = layout_.depth++;
+    layout_.levels.resize(std::max(layout_.depth, layout_.levels.size()));
+    Boxes& boxes = layout_.levels[level];
+    const size_t padded = ChunkCount(count, kBranching) * kBranching;
+    for (Buffer<float>* low : {&boxes.low_x, &boxes.low_y}) low->assign(padded, kInfinity);
+    for (Buffer<float>* high : {&boxes.high_x, &boxes.high_y}) high->assign(padded, -kInfinity);
+    ParallelFor(count, 1024, [&](size_t begin, size_t end) {
+      for (size_t box = begin; box < end; ++box) queries_->fit(layout_, level, box);
+    });
+  }
 }
 
 Found Proximity::Nearest(Search search) const {
@@ -225,10 +240,9 @@ Found Proximity::Nearest(Search search) const {
 
 void Proximity::Remove(const Found& found) {
   layout_.xs[found.place] = kInfinity;
-  if (layout_.leaves == 0) return;
-  const uint32_t leaf = found.place / kLeafSize;
-  FitLeaf(leaf);
-  for (uint32_t node = (layout_.leaves + leaf) / 2; node > 0; node /= 2) FitBranch(node);
+  size_t box = found.place / kLeafSize;
+  for (size_t level = 0; level < layout_.depth; ++level, box /= kBranching)
+    queries_->fit(layout_, level, box);
 }
 
 }  // namespace agmen

@@ -8,7 +8,6 @@
 #include "agmen/core/buffer.h"
 #include "agmen/core/vec2.h"
 
-
 namespace agmen {
 
 /// Points arranged for one question at a time, at any distance: a plain vector scan for a few, and
@@ -36,9 +35,12 @@ class Proximity {
     uint32_t place;
   };
 
-  struct Box {
-    Vec2f low;
-    Vec2f high;
+  /// The boxes round one level's leaves or branches, padded with empty ones to whole branches.
+  struct Boxes {
+    Buffer<float> low_x;
+    Buffer<float> low_y;
+    Buffer<float> high_x;
+    Buffer<float> high_y;
   };
 
   /// What the vector code reads.
@@ -47,16 +49,16 @@ class Proximity {
     Buffer<float> ys;
     Buffer<int32_t> ids;
     uint32_t count = 0;
-    uint32_t leaves = 0;     ///< A power of two, or 0 without a tree.
-    std::vector<Box> boxes;  ///< Node n has children 2n and 2n + 1; the root is 1.
+    size_t depth = 0;           ///< How many levels are in use; 0 without a tree.
+    std::vector<Boxes> levels;  ///< The leaves' first.
   };
 
   /// Chosen for the SIMD target at each Build, since one query is too short to pay for dispatch.
   struct Queries {
     float (*nearest)(const Layout&, const Search&);
     void (*collect)(const Layout&, const Search&, std::vector<Found>&);
- Box (*bounds)(const Layout&, uint32_t);
- };
+    void (*fit)(Layout&, size_t level, size_t box);
+  };
 
   /// Points are finite and ids are not negative.
   void Build(std::span<const Vec2> points, std::span<const int32_t> ids);
@@ -75,11 +77,9 @@ class Proximity {
 
  private:
   void BuildTree(std::span<const Vec2> points, std::span<const int32_t> ids);
-  void FitLeaf(uint32_t leaf);
-  void FitBranch(uint32_t node);
 
   Layout layout_;
-  
+
   const Queries* queries_ = nullptr;
 };
 
