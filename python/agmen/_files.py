@@ -24,13 +24,16 @@ def as_path(path: object) -> Path:
 
 
 def read_text(path: StrPath) -> str:
-    """Read a UTF-8 file, refusing one over the size limit."""
+    """Read a UTF-8 file, refusing an empty one and one over the size limit."""
     if as_path(path).stat().st_size > MAX_TEXT_BYTES:
         raise ValueError(f"the file is over the limit of {MAX_TEXT_BYTES} bytes")
     try:
-        return Path(path).read_text(encoding="utf-8-sig")
+        text = Path(path).read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
         raise ValueError("the file is not UTF-8 text; save it as UTF-8") from None
+    if not text or text.isspace():
+        raise ValueError("the file is empty")
+    return text
 
 
 def find_file(folder: StrPath | None, name: str) -> Path | None:

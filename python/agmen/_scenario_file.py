@@ -112,6 +112,8 @@ def read_grid(source: Any, name: Literal["map", "halves"]) -> NDArray[np.uint8]:
         raise ValueError(f"the rows of {name} differ in length") from None
     if codes.ndim != 2 or codes.dtype.kind not in "biuf":
         raise ValueError(f"{name} must be a file or a 2D array of codes, got {source!r:.60}")
+    if codes.size > _core.MAX_MAP_CELLS:
+        raise ValueError(f"{name} has {codes.size} cells, over the limit of {_core.MAX_MAP_CELLS}")
     unknown = ~np.isin(codes, range(len(meanings)))
     if unknown.any():
         y, x = np.unravel_index(unknown.argmax(), codes.shape)

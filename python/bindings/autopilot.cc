@@ -61,11 +61,10 @@ void CallPolicy(World& world, std::span<const CharacterId> ids, std::span<Action
   TakeCodes(CallOwner(world, "_call_policy", CopyToArray(ids)), actions);
 }
 
-/// Binds a method that takes ids first. It may call Python, which may let other threads run.
+/// Binds a method that takes ids first.
 template <class Result, class... Args>
 void DefBatch(WorldClass& type, const char* name, Result (World::*method)(Ids, Args...)) {
   type.def(name, [method](World& self, const ArrayLike& ids, Args... args) {
-    const Claim claim(&self);
     if constexpr (std::is_void_v<Result>) {
       (self.*method)(IdsOf(ids), args...);
     } else {
@@ -208,7 +207,7 @@ void BindMap(WorldClass& type) {
       .def("_add_seats",
            [](World& self, LocationId location, const ArrayLike& positions,
               const ArrayLike& heading, bool usable) {
-             const Points points(positions, "positions");
+             const Points points(positions, "positions", kMaxCharacters);
              const auto headings = OneOrEach<float>(heading, points.size(), "headings");
              std::vector<Seat> seats(points.size());
              for (size_t i = 0; i < seats.size(); ++i) {
@@ -286,13 +285,11 @@ void BindActionSets(WorldClass& type) {
            [](World& self, const ArrayLike& ids, const Rules& rules, const SharedList& places,
               const SharedList& friends, std::pair<LocationId, PlaceId> home,
               const std::vector<Call>& queue) {
-             const Claim claim(&self);
              self.SetActions(IdsOf(ids),
                              {rules, places, friends, {home.first, home.second}, queue});
            })
       .def("_edit_rules",
            [](World& self, const ArrayLike& ids, const py::function& edit) {
-             const Claim claim(&self);
              self.EditRules(IdsOf(ids), [&](Rules& rules) {
                rules = CallPython(edit, py::make_tuple(Rules(rules))).cast<Rules>();
              });

@@ -152,6 +152,7 @@ void BindScenario(py::module_& module) {
   module.attr("UNIT_TYPES") = kTypeNames;
   module.attr("STRATEGIES") = kStrategyNames;
   module.attr("MAX_ARMY") = kMaxArmy;
+  module.attr("MAX_MAP_CELLS") = kMaxMapCells;
   module.def("battle_param_table", ParamRows, "(name, default, low, high) in vector order.");
   module.def(
       "check_battle_params", [](const std::vector<double>& values) { Params::FromVector(values); },

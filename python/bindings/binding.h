@@ -5,8 +5,10 @@
 #include <pybind11/stl.h>
 
 #include <memory>
+#include <optional>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 
 #include "agmen/core/float_mode.h"
 #include "agmen/core/interrupt.h"
@@ -25,16 +27,19 @@ struct Binder {
   Binder(Row row, void (*bind)(py::module_&));
 };
 
-/// Raises RuntimeError if another thread is inside a long call on `object`.
+/// Raises RuntimeError if a claim on `object` keeps this thread out.
 void RequireIdle(const void* object);
 
-/// Marks an object as this thread's. Made and destroyed with the GIL held.
+/// Keeps other threads from an object. Made and destroyed with the GIL held.
 class Claim {
  public:
-  explicit Claim(const void* object);
+  /// Whether this thread's callbacks and signal handlers may use the object meanwhile.
+  enum class Reentry : uint8_t { kAllowed, kRefused };
+
+  Claim(const void* object, Reentry reentry);
   ~Claim();
-  Claim(const Claim&) = delete;
-  Claim& operator=(const Claim&) = delete;
+  Claim(Claim&& other) noexcept : object_(std::exchange(other.object_, nullptr)) {}
+  Claim& operator=(Claim&&) = delete;
 
  private:
   const void* object_;
@@ -78,11 +83,20 @@ auto WithoutGil(const Work& work) {
   return work();
 }
 
-/// The same for work that changes `object`: other threads are refused it meanwhile.
+/// The same for work on `object`, which nothing else may use meanwhile.
 template <class T, class Work>
 auto WithoutGil(T& object, const Work& work) {
-  const Claim claim(&object);
+  const Claim claim(&object, Claim::Reentry::kRefused);
   return WithoutGil(work);
+}
+
+/// Long reading of `object`, which Ctrl-C can stop. It keeps the GIL, so that threads that copy
+/// one object take turns instead of being refused.
+template <class T, class Work>
+auto Reading(const T& object, const Work& work) {
+  const Claim claim(&object, Claim::Reentry::kRefused);
+  const ScopedInterruptCheck interruptible(CheckSignals);
+  return work();
 }
 
 /// Classes whose every use from Python goes through RequireIdle. Specialise it for any other class
@@ -94,7 +108,7 @@ inline constexpr bool kGuarded = std::is_base_of_v<Simulation, T>;
 template <class T>
 auto PicklingBySnapshot() {
   return py::pickle(
-      [](const T& self) { return py::bytes(WithoutGil(self, [&] { return self.Snapshot(); })); },
+      [](const T& self) { return py::bytes(Reading(self, [&] { return self.Snapshot(); })); },
       [](const py::bytes& bytes) {
         const std::string_view snapshot(bytes);
         return WithoutGil([&] { return T::FromSnapshot(snapshot); });
@@ -118,8 +132,15 @@ class type_caster<T, std::enable_if_t<agmen::python::kGuarded<T>>> : public type
   operator T*() { return &static_cast<T&>(*this); }
   operator T&() {
     agmen::python::RequireIdle(this->value);
+    // For the whole call, since converting an array can let another thread run.
+    if constexpr (std::is_base_of_v<agmen::Simulation, T>) {
+      claim_.emplace(this->value, agmen::python::Claim::Reentry::kAllowed);
+    }
     return type_caster_base<T>::operator T&();
   }
+
+ private:
+  std::optional<agmen::python::Claim> claim_;
 };
 
 }  // namespace pybind11::detail

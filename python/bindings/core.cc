@@ -40,14 +40,14 @@ void BindCore(py::module_& module) {
              [](const py::bytes& bytes) { return SnapshotKind(std::string_view(bytes)); });
 
   py::classh<Simulation>(module, "Simulation")
-      .def("_step",
-           [](Simulation& self, int64_t ticks) { WithoutGil(self, [&] { self.Step(ticks); }); })
+      // Signal handlers run between ticks, where they may use the simulation, as to save it.
+      .def("_step", [](Simulation& self, int64_t ticks) { WithoutGil([&] { self.Step(ticks); }); })
       .def_property_readonly("time", &Simulation::time, "Simulated seconds so far.")
       .def_property_readonly("tick", &Simulation::tick, "Ticks completed so far.")
       .def_property_readonly("dt", &Simulation::dt, "Seconds per tick.")
       .def(
           "state_hash",
-          [](const Simulation& self) { return WithoutGil(self, [&] { return self.StateHash(); }); },
+          [](const Simulation& self) { return Reading(self, [&] { return self.StateHash(); }); },
           "A 64-bit hash of the state: the same on any thread count and SIMD target.")
       .def("_profile_totals", ProfileTotals, "reset"_a);
 }

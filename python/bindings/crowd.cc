@@ -64,7 +64,6 @@ void BindCommands(CrowdClass& type) {
       [](Crowd& self, const ArrayLike& positions, const OptionalArray& goal,
          const OptionalArray& radius, const OptionalArray& max_speed,
          const OptionalArray& arrival_radius, const OptionalArray& location) {
-        const Claim claim(&self);
         const Points starts(positions, "positions", Crowd::kMaxAgents);
         const std::vector<Vec2> own_starts(starts.span().begin(), starts.span().end());
         const size_t count = starts.size();
@@ -73,7 +72,7 @@ void BindCommands(CrowdClass& type) {
         const auto speeds = NoneOneOrEach<float>(max_speed, count, "max_speed");
         const auto locations = NoneOneOrEach<int64_t>(location, count, "location");
         const auto arrival_radii = NoneOneOrEach<float>(arrival_radius, count, "arrival_radius");
-        return ToArray(WithoutGil([&] {
+        return ToArray(WithoutGil(self, [&] {
           return self.Add({own_starts, goals, radii, speeds, locations, arrival_radii});
         }));
       },

@@ -151,7 +151,7 @@ void BindMission(py::module_& module) {
           "status", [](const Sortie& self) { return Column<uint8_t>(self.units(), &Unit::status); },
           "Each unit's Status.")
       .def("_run",
-           [](Sortie& self, double time_limit) { WithoutGil(self, [&] { self.Run(time_limit); }); })
+           [](Sortie& self, double time_limit) { WithoutGil([&] { self.Run(time_limit); }); })
       .def("_read_mission", [](const Sortie& self) { return ReadMission{self.mission()}; })
       .def("_longest_range", &Sortie::longest_range)
       .def("_group_columns", GroupColumns)

@@ -21,8 +21,13 @@ std::vector<Entry>& Binders() {
   return binders;
 }
 
-// Guarded by the GIL.
-std::vector<std::pair<const void*, std::thread::id>> claims;
+struct HeldClaim {
+  const void* object;
+  std::thread::id thread;
+  Claim::Reentry reentry;
+};
+
+std::vector<HeldClaim> claims;  // Guarded by the GIL.
 
 // The one thread in which Python runs signal handlers.
 unsigned long main_thread = 0;
@@ -85,20 +90,28 @@ void GuardClasses(const py::module_& module) {
 Binder::Binder(Row row, void (*bind)(py::module_&)) { Binders().emplace_back(row, bind); }
 
 void RequireIdle(const void* object) {
-  for (const auto& [claimed, thread] : claims) {
-    if (claimed == object && thread != std::this_thread::get_id()) {
+  for (const HeldClaim& claim : claims) {
+    if (claim.object != object) continue;
+    if (claim.thread != std::this_thread::get_id()) {
       throw std::runtime_error("this object is in use by another thread");
+    }
+    if (claim.reentry == Claim::Reentry::kRefused) {
+      throw std::runtime_error("this object is in the middle of the call that was interrupted");
     }
   }
 }
 
-Claim::Claim(const void* object) : object_(object) {
+Claim::Claim(const void* object, Reentry reentry) : object_(object) {
   RequireIdle(object);
-  claims.emplace_back(object, std::this_thread::get_id());
+  claims.push_back({object, std::this_thread::get_id(), reentry});
 }
 
+// The claims on one object are all one thread's, and end in the reverse of their order.
 Claim::~Claim() {
-  claims.erase(std::ranges::find(claims, std::pair(object_, std::this_thread::get_id())));
+  if (object_ == nullptr) return;
+  const auto latest =
+      std::ranges::find(claims.rbegin(), claims.rend(), object_, &HeldClaim::object);
+  claims.erase(std::next(latest).base());
 }
 
 GilReleased::GilReleased() : outer_(std::exchange(released_state, PyEval_SaveThread())) {}

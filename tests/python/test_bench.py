@@ -58,6 +58,12 @@ def test_a_run_is_saved_charted_and_compared(tmp_path):
     assert "[bold]renamed" in compared
 
 
+def test_every_call_of_the_survey_runs():
+    kinds = ("crowd", "battle", "world", "sortie", "training", "env")
+    shown = bench("crowd-scenes", *(f"{kind}-calls" for kind in kinds), "--quick").output
+    assert "set_goals of one, 100 " in shown and " each; 10: " in shown
+
+
 def test_mistakes_are_refused_before_measuring(tmp_path):
     (tmp_path / "other.json").write_text('{"machine": {}}')
     for arguments, cause in [

@@ -11,6 +11,7 @@ import subprocess
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
@@ -188,6 +189,7 @@ def test_limits_are_stated_before_memory_is_taken(tmp_path):
         "limit of 100000000": lambda: agmen.Crowd().add(np.broadcast_to(0.0, (10**9, 2))),
         "one for each of 20": lambda: crowd().set_goals(range(20), np.broadcast_to(9, (10**9, 2))),
         "limit of 2147483648": lambda: crowd().remove(np.broadcast_to(0, 10**10)),
+        "limit of 4194304": lambda: agmen.Scenario(np.broadcast_to(0, huge), [(1, 1), (9, 9)]),
         "seeds must number": lambda: il2.Sortie(il2.read(il2.EXAMPLE)).losses(range(10**20)),
         "not an agmen snapshot": lambda: agmen.load(film),
     }
@@ -281,6 +283,43 @@ def test_ctrl_c_stops_long_calls():
             assert simulation.state_hash() == restored.state_hash()
 
     in_child(trial)
+
+
+def test_a_signal_handler_may_use_a_crowd_only_between_ticks():
+    rough = agmen.Terrain(np.random.default_rng(0).uniform(1, 5, (200, 200)))
+    points = rough.free_points(20_000)
+    walkers = agmen.Crowd(rough)
+    ids = walkers.add(points)
+
+    def empty_it(*_):
+        walkers.remove(walkers.ids)
+        raise KeyboardInterrupt
+
+    def trial():
+        signal.signal(signal.SIGALRM, empty_it)
+        signal.setitimer(signal.ITIMER_REAL, 0.1)
+        with pytest.raises(RuntimeError, match="in the middle"):
+            walkers.set_goals(ids, points[::-1])
+        assert len(walkers) == len(ids)
+        signal.setitimer(signal.ITIMER_REAL, 0.1)
+        with pytest.raises(KeyboardInterrupt):
+            walkers.step(10**12)
+        assert len(walkers) == 0
+
+    in_child(trial)
+
+
+def test_no_thread_steps_a_crowd_while_its_arguments_are_converted():
+    walkers = crowd()
+
+    class Ids:
+        def __array__(self, dtype=None, copy=None):
+            with ThreadPoolExecutor() as other, pytest.raises(RuntimeError, match="another thread"):
+                other.submit(walkers.step).result()
+            return np.arange(5)
+
+    walkers.remove(Ids())
+    assert (len(walkers), walkers.tick) == (15, 0)
 
 
 def test_parent_and_children_work_after_a_fork():

@@ -13,7 +13,7 @@ from rich.table import Table
 from rich.text import Text
 
 import agmen
-from agmen._console import table
+from agmen._console import printable, table
 from agmen._files import StrPath, naming, read_text, write_atomically
 from agmen.benchmarks._harness import Result
 
@@ -48,7 +48,7 @@ class Run:
 
     @property
     def summary(self) -> str:
-        return ", ".join(f"{key}: {value}" for key, value in self.machine.items())
+        return printable(", ".join(f"{key}: {value}" for key, value in self.machine.items()))
 
 
 def describe_machine() -> dict[str, str]:
