@@ -55,6 +55,7 @@ def war(settings: Settings) -> Iterator[Result]:
         rehearsal.step(100)
         while rehearsal.units_lost.sum() < fallen * 2 * army and not rehearsal.done:
             rehearsal.step(10)
-        warm = at_60_hz(rehearsal)
-        case = f"{moment}, {len(warm.teams):,} units"
-        yield tick_budget(case, lambda warm=warm: copy.deepcopy(warm).step)  # type: ignore[misc]
+        for copies in (1, 5, 10) if moment == "melee" and not settings.quick else (1,):
+            warm = at_60_hz(rehearsal, copies)
+            case = f"{moment}, {len(warm.teams):,} units"
+            yield tick_budget(case, lambda warm=warm: copy.deepcopy(warm).step)  # type: ignore[misc]

@@ -1,4 +1,4 @@
-"""Crowds beside RVO2 and JuPedSim, and against the budget of a 60 Hz tick."""
+"""Crowds beside RVO2, DetourCrowd and JuPedSim, and against the budget of a 60 Hz tick."""
 
 import copy
 import math
@@ -15,6 +15,7 @@ import agmen
 from agmen._crowd import Crowd
 from agmen._terrain import Terrain
 from agmen.benchmarks import Result, Settings, best_seconds, measure_peer, tick_budget, workload
+from agmen.benchmarks._detour import MOST_AGENTS, detour_crowd
 from agmen.studies import March
 
 
@@ -23,7 +24,7 @@ def _square(agents: int, density: float = 0.5) -> Terrain:
     return Terrain(np.ones((side, side)), origin=(-side / 2, -side / 2))
 
 
-def _open_floor(agents: int, avoidance: str = "orca") -> Crowd:
+def open_floor_crowd(agents: int, avoidance: str = "orca") -> Crowd:
     """A random goal each, after a second of walking."""
     square = _square(agents)
     crowd = Crowd(avoidance=avoidance)
@@ -58,13 +59,23 @@ def _rvo2(start: Crowd) -> tuple[float, bool]:
     return _ns_per_agent(rvo.do_step, len(crowd)), bool(agreeing >= 0.999)
 
 
+def _detour(start: Crowd) -> tuple[float, bool]:
+    with detour_crowd(start.positions, start.goals) as step:
+        # It samples velocities instead of solving for them, so it is only asked to keep moving.
+        moving = [step() for _ in range(10)][-1]
+        ours = np.mean(np.linalg.norm(start.velocities, axis=1) > 0.1)
+        return _ns_per_agent(step, len(start)), bool(abs(moving - ours) < 0.15)
+
+
 @workload("open")
 def open_floor(settings: Settings) -> Iterator[Result]:
     """ORCA on open floor at 0.5 agents per square metre. RVO2's time leaves out its steering."""
     for agents in (2_000,) if settings.quick else (10_000, 100_000):
-        crowd = _open_floor(agents)
+        crowd = open_floor_crowd(agents)
         with agmen.threads(1):
             peers = {"RVO2": measure_peer(partial(_rvo2, crowd))}
+            if agents <= MOST_AGENTS:
+                peers["DetourCrowd"] = measure_peer(partial(_detour, crowd))
             yield Result(
                 f"{agents:,} agents", _ns_per_agent(crowd.step, agents), "ns per agent-step", peers
             )
@@ -74,7 +85,7 @@ def open_floor(settings: Settings) -> Iterator[Result]:
 def open_budget(settings: Settings) -> Iterator[Result]:
     """The same scene against the budget of a tick."""
     agents, ticks = (10_000, 60) if settings.quick else (400_000, 600)
-    warm = _open_floor(agents)
+    warm = open_floor_crowd(agents)
     yield tick_budget(f"{agents:,} agents", lambda: copy.deepcopy(warm).step, ticks)
 
 
