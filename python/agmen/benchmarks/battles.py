@@ -31,7 +31,7 @@ def at_60_hz(rehearsal: Battle, copies: int = 1) -> Battle:
 
     With ``copies``, the map grows to hold that many of each unit at the same density.
     """
-    battle = Battle([cap * copies for cap in rehearsal.caps], dt=1 / 60)
+    battle = Battle((rehearsal.caps[0] * copies, rehearsal.caps[1] * copies), dt=1 / 60)
     growth = battle.cell_size / rehearsal.cell_size
     random = np.random.default_rng(0)
     for team in (0, 1):
