@@ -9,6 +9,9 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "battle/surroundings.cc"
 #include "core/simd.h"
+// After simd.h, which sets up the target.
+#include "core/masks-inl.h"
+#include "core/smallest_keys-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace agmen::HWY_NAMESPACE {
@@ -21,21 +24,14 @@ constexpr int32_t kNoKey = std::numeric_limits<int32_t>::max();
 
 /// What each lane has found of one team. A key is a squared distance in fixed point above a place.
 struct Findings {
-  std::array<Ints, kNeighbors> keys;
-  Floats presence;
-
-  HWY_INLINE void Clear() {
-    for (Ints& key : keys) key = SplatInt(kNoKey);
-    presence = Splat(0);
-  }
+  HWY_INLINE Findings() : nearest(SplatInt(kNoKey)), presence(Splat(0)) {}
   HWY_INLINE void Add(Ints key, Floats weight) {
-    for (Ints& kept : keys) {
-      const Ints farther = hn::Max(kept, key);
-      kept = hn::Min(kept, key);
-      key = farther;
-    }
+    nearest.Insert(key);
     presence += weight;
   }
+
+  SmallestKeys<kNeighbors> nearest;
+  Floats presence;
 };
 
 template <class Vector, class T>
@@ -52,12 +48,11 @@ void SurveyStretch(Surroundings& all, float radius, Places own, std::span<const 
   const Floats squared_radius = Splat(radius * radius);
   const Floats key_scale = Splat(static_cast<float>(1 << (30 - place_bits))) / squared_radius;
   const Vec2s here{hn::LoadU(kFloats, &all.xs[own.begin]), hn::LoadU(kFloats, &all.ys[own.begin])};
-  const Ints places = hn::Iota(kInts, static_cast<int32_t>(own.begin));
+  const Ints places = CountingFrom(own.begin);
 
   Findings first;
   Findings second;
-  first.Clear();
-  second.Clear();
+
   for (const Places run : runs) {
     for (uint32_t other = run.begin; other < run.end; ++other) {
       const Ints place = SplatInt(static_cast<int32_t>(other));
@@ -82,7 +77,7 @@ void SurveyStretch(Surroundings& all, float radius, Places own, std::span<const 
   const std::array<Findings, battle::kTeams> findings{first, second};
   for (int team = 0; team < battle::kTeams; ++team) {
     for (size_t rank = 0; rank < kNeighbors; ++rank) {
-      const Ints key = findings[team].keys[rank];
+      const Ints key = findings[team].nearest.keys[rank];
       const Ints place = hn::IfThenElse(key == SplatInt(kNoKey), SplatInt(battle::kNoUnit),
                                         hn::And(key, SplatInt((1 << place_bits) - 1)));
       StoreAt(own, place, all.nearest[team][rank]);

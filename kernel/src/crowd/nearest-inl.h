@@ -1,6 +1,4 @@
-// Finds each agent's nearest neighbours. Every candidate is broadcast against a vector of agents,
-// with its number packed into the low bits of the squared distance, so that min and max alone keep
-// the nearest and say who they are.
+// Finds each agent's nearest neighbours. Every candidate is broadcast against a vector of agents.
 #if defined(AGMEN_CROWD_NEAREST_INL_H_) == defined(HWY_TARGET_TOGGLE)
 #ifdef AGMEN_CROWD_NEAREST_INL_H_
 #undef AGMEN_CROWD_NEAREST_INL_H_
@@ -11,9 +9,9 @@
 #include <hwy/cache_control.h>
 
 #include <algorithm>
-#include <utility>
 
 #include "agmen/space/stretches.h"
+#include "core/smallest_keys-inl.h"
 #include "core/spots-inl.h"
 #include "crowd/block-inl.h"
 
@@ -21,55 +19,11 @@ HWY_BEFORE_NAMESPACE();
 namespace agmen::crowd::HWY_NAMESPACE {
 
 inline constexpr uint32_t kMaxCandidates = 1024;
-inline constexpr size_t kBatch = 8;
+
 struct Stretch {
   Places own;
   std::array<Places, 3> runs;
   bool wraps;  ///< Whether it is too long for the offsets between spots.
-};
-
-HWY_INLINE void Order(Ints& low, Ints& high) {
-  const Ints least = hn::Min(low, high);
-  high = hn::Max(low, high);
-  low = least;
-}
-
-/// The smallest keys so far, in rising order.
-template <size_t kKept>
-class SmallestKeys {
- public:
-  HWY_INLINE explicit SmallestKeys(Ints limit) { keys.fill(limit); }
-
-  // Sorts the batch, folds it onto the largest kept, and sorts the bitonic sequence that results.
-  template <size_t... kAll>
-  HWY_INLINE void Merge(std::array<Ints, kBatch> batch, std::index_sequence<kAll...> /*all*/) {
-    const auto order = [&](auto... pairs)
-                           HWY_ATTR { (Order(batch[pairs / 10], batch[pairs % 10]), ...); };
-    // The smallest network for eight. Each number is a pair of wires.
-    order(2, 13, 46, 57, 4, 15, 26, 37, 1, 23, 45, 67, 24, 35, 14, 36, 12, 34, 56);
-    ((keys[kKept - 1 - kAll] = hn::Min(keys[kKept - 1 - kAll], batch[kAll])), ...);
-    SortBitonic<std::bit_ceil(kKept) / 2>(std::make_index_sequence<kKept>{});
-  }
-
-  HWY_INLINE void Insert(Ints key) {
-    for (Ints& kept : keys) Order(kept, key);
-  }
-
-  std::array<Ints, kKept> keys;
-
- private:
-  // The network for the next power of two, as if the keys followed ones smaller than any.
-  template <size_t kStride, size_t... kAll>
-  HWY_INLINE void SortBitonic(std::index_sequence<kAll...> all) {
-    (OrderWithPartner<kAll, kStride>(), ...);
-    if constexpr (kStride > 1) SortBitonic<kStride / 2>(all);
-  }
-
-  template <size_t kKey, size_t kStride>
-  HWY_INLINE void OrderWithPartner() {
-    constexpr size_t kWire = kKey + std::bit_ceil(kKept) - kKept;
-    if constexpr ((kWire & kStride) == 0) Order(keys[kKey], keys[kKey + kStride]);
-  }
 };
 
 /// Asks for the memory that the agents one block further on will need, while there is arithmetic to
@@ -115,7 +69,7 @@ struct Candidates {
     // The last batch is filled up with a spot that is out of range of the whole strip.
     Spot nowhere = all[runs[1].begin];
     nowhere.y += 5 << (kSpotRangeBits - 1);
-    for (size_t i = 0; i < kBatch; i += kLanes) StoreSpots(SplatSpot(nowhere), next + i);
+    for (size_t i = 0; i < kMergedAtOnce; i += kLanes) StoreSpots(SplatSpot(nowhere), next + i);
   }
 
   std::array<Spot, kMaxCandidates + kSpotPadding> spots;
@@ -124,7 +78,7 @@ struct Candidates {
 
 /// What turns a squared distance with all its low bits set into the key of each candidate.
 inline constexpr auto kNumberFlips = [] {
-  std::array<int32_t, kMaxCandidates + kBatch> flips{};
+  std::array<int32_t, kMaxCandidates + kMergedAtOnce> flips{};
   for (size_t number = 0; number < flips.size(); ++number)
     flips[number] = static_cast<int32_t>(~number % kMaxCandidates);
   return flips;
@@ -147,11 +101,11 @@ HWY_INLINE void KeepNearest(const Tick& tick, const Stretch& stretch, const Cand
 
   SmallestKeys<kMost + 1> nearest(out_of_range);
   if (HWY_LIKELY(!wraps)) {
-    for (size_t first = 0; first < candidates.count; first += kBatch) {
-      std::array<Ints, kBatch> batch;
+    for (size_t first = 0; first < candidates.count; first += kMergedAtOnce) {
+      std::array<Ints, kMergedAtOnce> batch;
 #pragma GCC unroll 8
-      for (size_t i = 0; i < kBatch; ++i) batch[i] = KeyOf(agents, candidates, first + i);
-      nearest.Merge(batch, std::make_index_sequence<kBatch>{});
+      for (size_t i = 0; i < kMergedAtOnce; ++i) batch[i] = KeyOf(agents, candidates, first + i);
+      nearest.Merge(batch);
     }
   } else {
     // Far candidates may pass for near ones, so the whole offset along the strip must agree.
