@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from agmen._core import MAX_GRID_CELLS
 from agmen._files import StrPath, as_path, naming, read_text
 
+_MOST_DEFLATION = 1032  # The most bytes that one compressed byte can stand for.
 MOVING_AI_COSTS = dict.fromkeys(".GS", 1.0) | dict.fromkeys("TW@O", math.inf)
 
 
@@ -124,6 +125,9 @@ def _read_png(path: Path) -> NDArray[Any]:
         try:
             image: Image.Image = PngImagePlugin.PngImageFile(file)
             _require_size(image.height, image.width)
+            # Pillow would fill in the missing rows.
+            if image.height * (1 + image.width // 8) > _MOST_DEFLATION * path.stat().st_size:
+                raise OSError(f"it is too short to hold {image.width} x {image.height} pixels")
             image.load()
         except (OSError, SyntaxError) as error:
             raise ValueError(f"not a readable PNG: {error}") from None
@@ -147,10 +151,11 @@ def _first_cell(mask: NDArray[np.bool_]) -> tuple[int, int]:
 
 
 def _as_costs(numbers: NDArray[np.float64]) -> NDArray[np.float32]:
-    if not (numbers > 0).all():
-        y, x = _first_cell(~(numbers > 0))
+    valid = (numbers > 0) & ((numbers <= np.finfo(np.float32).max) | (numbers == math.inf))
+    if not valid.all():
+        y, x = _first_cell(~valid)
         raise ValueError(
-            f"{numbers[y, x]:g} at x={x}, y={y} is not a positive cost or inf; "
+            f"{numbers[y, x]:g} at x={x}, y={y} is not a positive cost or inf, or is too large; "
             "if the cells are codes, give each a cost, as in costs={0: 1, 1: math.inf}"
         )
     return numbers.astype(np.float32)

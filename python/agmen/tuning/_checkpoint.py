@@ -14,8 +14,11 @@ def _checksum(body: bytes) -> bytes:
     return hashlib.sha256(body).hexdigest().encode()
 
 
-def write_checkpoint(path: StrPath, content: dict[str, Any]) -> None:
-    body = json.dumps(content).encode()
+def write_checkpoint(path: StrPath, settings: dict[str, Any], **records: list[str]) -> None:
+    """The items of ``records`` are JSON already, since each is written again every generation."""
+    members = {name: json.dumps(value) for name, value in settings.items()}
+    members |= {name: f"[{', '.join(items)}]" for name, items in records.items()}
+    body = ("{" + ", ".join(f'"{name}": {text}' for name, text in members.items()) + "}").encode()
     write_atomically(path, b" ".join([_SIGNATURE, _VERSION, _checksum(body)]) + b"\n" + body)
 
 

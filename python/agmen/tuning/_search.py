@@ -1,5 +1,6 @@
 """CMA-ES over named, bounded parameters, in ask/tell form."""
 
+import json
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -122,15 +123,15 @@ class Search:
         if not np.isfinite(told).all():
             index = int(np.argmin(np.isfinite(told)))
             raise ValueError(f"scores must be finite, got {told[index]} for {self.ask()[index]}")
-        self._points.append(np.array(self._asked).tolist())
+        self._points.append(json.dumps(np.array(self._asked).tolist()))
+        self._scores.append(json.dumps(told.tolist()))
         self._strategy.tell(self._asked, (told if self.minimize else -told).tolist())
         self._asked = None
         self.history.append(Generation(told, self._named(self._strategy.result.xfavorite)))
 
     def save(self, path: StrPath) -> None:
         """Write a checkpoint. A failed write leaves the previous one whole."""
-        scores = [generation.scores.tolist() for generation in self.history]
-        write_checkpoint(path, {**self._settings(), "points": self._points, "scores": scores})
+        write_checkpoint(path, self._settings(), points=self._points, scores=self._scores)
 
     def restore(self, path: StrPath) -> None:
         """Continue from a checkpoint of a search with the same settings."""
@@ -158,7 +159,8 @@ class Search:
         }
         self._strategy = cma.CMAEvolutionStrategy(self._start, self._spread, options)
         self._asked = None
-        self._points: list[list[list[float]]] = []
+        self._points: list[str] = []  # JSON, by generation, as are the scores.
+        self._scores: list[str] = []
         self.history: list[Generation] = []
 
     def _starting_point(self, start: Mapping[str, float]) -> NDArray[np.float64]:
