@@ -7,17 +7,12 @@
 namespace agmen::python {
 namespace {
 
-template <class T>
-py::array_t<T> Copy(std::span<const T> values) {
-  return py::array_t<T>(std::ssize(values), values.data());
-}
-
 auto Cluster(const ArrayLike& positions, double eps, int64_t min_samples, bool summarize) {
   const Points points(positions, "positions");
   const Scratch<ClusterFinder> finder(points.size());
   WithoutGil([&] { finder->Find(points, {eps, min_samples, summarize}); });
-  return std::tuple(Copy(finder->labels()), Copy(finder->core()), Copy(finder->sizes()),
-                    CopyToArray(finder->centers()));
+  return std::tuple(ToArray(finder->TakeLabels()), ToArray(finder->TakeCore()),
+                    CopyToArray(finder->sizes()), CopyToArray(finder->centers()));
 }
 
 void BindClusters(py::module_& module) {

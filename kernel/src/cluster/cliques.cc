@@ -2,7 +2,7 @@
 // between two cells joins them. So no step needs to see every pair of a crowd.
 #include <algorithm>
 #include <array>
-#include <numeric>
+#include <limits>
 
 #include "agmen/core/interrupt.h"
 #include "agmen/space/stretches.h"
@@ -61,20 +61,35 @@ std::span<const Vec2> PointsAt(const Job& job, Places places) {
   return {job.sorted.points.data() + places.begin, places.size()};
 }
 
+void GatherPoints(const Job& job, size_t begin, size_t end) {
+  const uint32_t* const order = job.sorted.index.order().data();
+  for (size_t place = begin; place < end; ++place)
+    job.sorted.points[place] = job.input[order[place]];
+}
+
+// The core points of a cell are one set.
 void MarkCores(const Job& job, size_t begin, size_t end) {
-  uint32_t* const parents = job.sorted.parents.data();
-  std::iota(parents + begin, parents + end, static_cast<uint32_t>(begin));
+  constexpr uint32_t kNoPoint = std::numeric_limits<uint32_t>::max();
+  auto set = static_cast<uint32_t>(begin + 1);
   ForEachCell(job.sorted.index, begin, end, [&](Places cell, const auto& runs) {
+    uint32_t first = kNoPoint;
     for (uint32_t place = cell.begin; place < cell.end; ++place) {
       if (place % 256 == 0) PollInterrupt();
       int64_t neighbors = cell.size() >= job.min_samples ? cell.size() : 0;
       for (const size_t row : {2, 1, 3, 0, 4}) {
         if (neighbors >= job.min_samples) break;
-        neighbors += CountNear(PointsAt(job, runs[row]), job.sorted.points[place], job.squared_eps);
+        neighbors +=
+            CountNear(PointsAt(job, runs[row]), job.sorted.points[place], job.squared_eps());
       }
-      job.sorted.core[place] = static_cast<uint8_t>(neighbors >= job.min_samples);
+      const bool core = neighbors >= job.min_samples;
+      job.sorted.set_of[place] = core ? set : 0;
+      first = std::min(first, core ? job.sorted.index.order()[place] : kNoPoint);
     }
+    if (first == kNoPoint) return;
+    job.sorted.parents[set] = set;
+    job.sorted.firsts[set++] = first;
   });
+  job.ChunkAt(begin).sets_end = set;
 }
 
 PointBox BoxOf(std::span<const Vec2> points) {
@@ -109,7 +124,7 @@ bool AnyNeighbors(std::span<Vec2> a, std::span<Vec2> b, double squared_eps) {
 
 // The cell from its first core point on; empty if it has none.
 Places FromFirstCore(const Job& job, Places cell) {
-  while (cell.begin < cell.end && job.sorted.core[cell.begin] == 0) ++cell.begin;
+  while (cell.begin < cell.end && job.sorted.set_of[cell.begin] == 0) ++cell.begin;
   return cell;
 }
 
@@ -118,7 +133,7 @@ std::span<Vec2> CopyCores(const Job& job, Places cell, Buffer<Vec2>& scratch) {
   size_t count = 0;
   for (uint32_t place = cell.begin; place < cell.end; ++place) {
     cores[count] = job.sorted.points[place];
-    count += job.sorted.core[place];
+    count += static_cast<size_t>(job.sorted.set_of[place] != 0);
   }
   return cores.first(count);
 }
@@ -141,16 +156,13 @@ void LinkCores(const Job& job, size_t begin, size_t end) {
   ForEachCell(job.sorted.index, begin, end, [&](Places whole, const auto& runs) {
     const Places cell = FromFirstCore(job, whole);
     if (cell.size() == 0) return;
-    uint32_t root = forest.RootOf(cell.begin);
-    for (uint32_t place = cell.begin + 1; place < cell.end; ++place) {
-      if (job.sorted.core[place] != 0) root = forest.Join(root, place);
-    }
+    uint32_t root = forest.RootOf(job.sorted.set_of[cell.begin]);
     const std::span<Vec2> cores = CopyCores(job, cell, own_scratch);
     for (const Places run : {Places{runs[kReach].begin, whole.begin}, runs[1], runs[0]}) {
       ForEachCoreCell(job, run, [&](Places other) {
-        const uint32_t other_root = forest.RootOf(other.begin);
+        const uint32_t other_root = forest.RootOf(job.sorted.set_of[other.begin]);
         if (other_root != root &&
-            AnyNeighbors(cores, CopyCores(job, other, other_scratch), job.squared_eps)) {
+            AnyNeighbors(cores, CopyCores(job, other, other_scratch), job.squared_eps())) {
           root = forest.Join(root, other_root);
         }
       });
@@ -158,15 +170,23 @@ void LinkCores(const Job& job, size_t begin, size_t end) {
   });
 }
 
-void LabelBorders(const Job& job, size_t begin, size_t end, int32_t* input_labels) {
+void JoinCores(const Job& job) {
+  job.sorted.points.resize(job.input.size());
+  job.ForEachChunk(GatherPoints);
+  job.ForEachChunk(MarkCores);
+  job.ForEachChunk(LinkCores);
+}
+
+void LabelPoints(const Job& job, size_t begin, size_t end, int32_t* input_labels) {
   const ClusterFinder::Sorted& sorted = job.sorted;
   // As unsigned numbers, labels are all below noise.
   const auto lowest_label_near = [&](Vec2 point, const auto& runs) {
     auto lowest = static_cast<uint32_t>(kNoise);
     for (const Places run : runs) {
       for (uint32_t other = run.begin; other < run.end; ++other) {
-        const bool near = SquaredLength(sorted.points[other] - point) <= job.squared_eps;
-        lowest = std::min(lowest, static_cast<uint32_t>(near ? sorted.labels[other] : kNoise));
+        const bool near = SquaredLength(sorted.points[other] - point) <= job.squared_eps();
+        lowest =
+            std::min(lowest, static_cast<uint32_t>(sorted.labels[near ? sorted.set_of[other] : 0]));
       }
     }
     return static_cast<int32_t>(lowest);
@@ -174,15 +194,15 @@ void LabelBorders(const Job& job, size_t begin, size_t end, int32_t* input_label
   ForEachCell(sorted.index, begin, end, [&](Places cell, const auto& runs) {
     for (uint32_t place = cell.begin; place < cell.end; ++place) {
       if (place % 256 == 0) PollInterrupt();
+      const uint32_t set = sorted.set_of[place];
       input_labels[sorted.index.order()[place]] =
-          sorted.core[place] != 0 ? sorted.labels[place]
-                                  : lowest_label_near(sorted.points[place], runs);
+          set != 0 ? sorted.labels[set] : lowest_label_near(sorted.points[place], runs);
     }
   });
 }
 
 }  // namespace
 
-const Method kByCliques{kSide, kSide, MarkCores, LinkCores, LabelBorders};
+const Method kByCliques{kSide, kSide, JoinCores, LabelPoints};
 
 }  // namespace agmen::cluster

@@ -2,12 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <bit>
 
 #include "agmen/core/error.h"
-#include "agmen/core/interrupt.h"
 #include "agmen/core/parallel.h"
+#include "cluster/blocks.h"
 #include "cluster/forest.h"
 #include "cluster/methods.h"
 #include "space/finite.h"
@@ -15,14 +14,14 @@
 namespace agmen {
 namespace {
 
-using cluster::kChunk;
-
-template <class Body>
-void ForEachChunk(size_t count, const Body& body) {
-  ParallelFor(count, kChunk, [&](size_t begin, size_t end) {
-    PollInterrupt();
-    body(begin, end);
-  });
+// Links between chunks cost more than links within one, so chunks are as large as sharing the work
+// out and the cache allow.
+size_t ChunkSize(size_t count) {
+  constexpr size_t kLeast = 2048;
+  constexpr size_t kMost = 16384;
+  const size_t threads = ThreadCount();
+  const size_t chunks = threads * std::max<size_t>(ChunkCount(count, threads * kMost), 4);
+  return std::max(64 * ChunkCount(count, 64 * chunks), kLeast);
 }
 
 CellShape ShapeFor(const cluster::Method& method, double eps) {
@@ -62,27 +61,15 @@ const cluster::Method& SortPoints(std::span<const Vec2> points, double eps,
     Require(CellsAreExact(sorted.index),
             "positions this crowded must be within 1e13 times eps of the origin");
   }
-  const size_t count = points.size();
-  sorted.points.resize(count);
-  sorted.parents.resize(count);
-  sorted.labels.resize(count);
-  // Flags are read eight at a time, so those past the end must be valid too.
-  for (Buffer<uint8_t>* flags : {&sorted.core, &sorted.chained}) {
-    flags->resize(count + 8);
-    std::fill_n(&(*flags)[count], 8, 0);
-  }
-  sorted.blocks.resize(std::max(sorted.blocks.size(), ChunkCount(count, kChunk)));
-  const uint32_t* const order = sorted.index.order().data();
-  Vec2* const gathered = sorted.points.data();
-  ParallelFor(count, kChunk, [=](size_t begin, size_t end) {
-    for (size_t place = begin; place < end; ++place) gathered[place] = points[order[place]];
-  });
   return crowded ? cluster::kByCliques : cluster::kByPairs;
 }
 
 // std::popcount is a library call where the baseline CPU lacks the instruction.
 constexpr uint32_t CountBits(uint64_t bits) {
-  return static_cast<uint32_t>(cluster::CountBitsOfBytes(bits) * 0x0101010101010101 >> 56);
+  bits -= bits >> 1 & 0x5555555555555555;
+  bits = (bits & 0x3333333333333333) + (bits >> 2 & 0x3333333333333333);
+  bits = (bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0f;
+  return static_cast<uint32_t>(bits * 0x0101010101010101 >> 56);
 }
 
 template <class Visit>
@@ -104,7 +91,7 @@ void ClusterFinder::Find(std::span<const Vec2> points, const ClusterOptions& opt
   sizes_.clear();
   centers_.clear();
   labels_.resize(points.size());
-  core_.resize(points.size());
+  core_.resize(points.size() <= cluster::kFewPoints || options.summarize ? points.size() : 0);
   points.size() <= cluster::kFewPoints ? FindAmongFew(points, options)
                                        : FindAmongMany(points, options);
   options.summarize ? Summarize(points) : core_.clear();
@@ -112,7 +99,7 @@ void ClusterFinder::Find(std::span<const Vec2> points, const ClusterOptions& opt
 
 void ClusterFinder::FindAmongFew(std::span<const Vec2> points, const ClusterOptions& options) {
   std::array<uint64_t, cluster::kFewPoints> neighbors;
-  cluster::FindNeighborBits(points, options.eps * options.eps, neighbors.data());
+  cluster::FindNeighborBits(points, points, options.eps * options.eps, neighbors.data());
   uint64_t cores = 0;
   for (size_t i = 0; i < points.size(); ++i) {
     core_[i] = static_cast<uint8_t>(options.min_samples == 1 ||
@@ -136,52 +123,63 @@ void ClusterFinder::FindAmongFew(std::span<const Vec2> points, const ClusterOpti
 void ClusterFinder::FindAmongMany(std::span<const Vec2> points, const ClusterOptions& options) {
   const size_t count = points.size();
   const cluster::Method& method = SortPoints(points, options.eps, sorted_);
-  const cluster::Job job{sorted_, options.eps * options.eps, options.min_samples};
-  ForEachChunk(count, [&](size_t begin, size_t end) { method.mark_cores(job, begin, end); });
-  ForEachChunk(count, [&](size_t begin, size_t end) { method.link_cores(job, begin, end); });
-  NumberClusters();
-  ForEachChunk(count, [&](size_t begin, size_t end) {
-    method.label_borders(job, begin, end, labels_.data());
+  const cluster::Job job{points, sorted_, options.eps, options.min_samples, ChunkSize(count)};
+  sorted_.chunks.resize(std::max(sorted_.chunks.size(), ChunkCount(count, job.chunk_size)));
+  sorted_.set_of.resize(count);
+  sorted_.parents.resize(count + 1);
+  sorted_.firsts.resize(count + 1);
+  sorted_.labels.resize(count + 1);
+  method.join_cores(job);
+  NumberClusters(job.chunk_size);
+  job.ForEachChunk([&](const cluster::Job& /*job*/, size_t begin, size_t end) {
+    method.label_points(job, begin, end, labels_.data());
     if (!options.summarize) return;
     const uint32_t* const order = sorted_.index.order().data();
+    const uint32_t* const set_of = sorted_.set_of.data();
+    uint8_t* const core = core_.data();
     for (size_t place = begin; place < end; ++place)
-      core_[options.min_samples == 1 ? place : order[place]] = sorted_.core[place];
+      core[options.min_samples == 1 ? place : order[place]] = set_of[place] != 0 ? 1 : 0;
   });
 }
 
-// A cluster's number is how many clusters have an earlier first point, which is the root.
-void ClusterFinder::NumberClusters() {
-  const size_t count = sorted_.points.size();
-  const uint32_t* const order = sorted_.index.order().data();
-  const uint8_t* const core = sorted_.core.data();
+// A cluster's number is how many clusters have an earlier first point, which is in the root.
+void ClusterFinder::NumberClusters(size_t chunk_size) {
+  const size_t count = sorted_.set_of.size();
   const cluster::Forest forest(sorted_);
-  first_points_.resize(ChunkCount(count, 64));
-  firsts_before_.resize(first_points_.size());
-  std::ranges::fill(first_points_, 0);
-  ForEachChunk(count, [&](size_t begin, size_t end) {
-    std::array<uint32_t, kChunk> firsts;
-    size_t found = 0;
-    for (auto place = static_cast<uint32_t>(begin); place < end; ++place) {
-      forest.Shorten(place);
-      firsts[found] = order[place];
-      found += core[place] & static_cast<uint8_t>(forest.ParentOf(place) == place);
-    }
-    for (const uint32_t point : std::span(firsts.data(), found)) {
-      std::atomic_ref(first_points_[point / 64])
-          .fetch_or(uint64_t{1} << point % 64, std::memory_order_relaxed);
+  const auto for_each_set = [&](size_t chunk, const auto& visit) {
+    const uint32_t end = sorted_.chunks[chunk].sets_end;
+    for (auto set = static_cast<uint32_t>(chunk * chunk_size + 1); set < end; ++set) visit(set);
+  };
+  // A few copies of the bits, since threads that share one spend their time passing it about.
+  constexpr int kMostCopies = 4;
+  const size_t chunks = ChunkCount(count, chunk_size);
+  const size_t words = ChunkCount(count, 64);
+  const size_t share = ChunkCount(chunks, std::min(ThreadCount(), kMostCopies));
+  first_points_.resize(words * ChunkCount(chunks, share));
+  ParallelFor(chunks, share, [&](size_t begin, size_t end) {
+    uint64_t* const bits = &first_points_[begin / share * words];
+    std::fill_n(bits, words, 0);
+    for (size_t chunk = begin; chunk < end; ++chunk) {
+      for_each_set(chunk, [&](uint32_t set) {
+        const uint32_t point = sorted_.firsts[set];
+        bits[point / 64] |= uint64_t{forest.ParentOf(set) == set} << point % 64;
+      });
     }
   });
-  for (size_t word = 0; word < first_points_.size(); ++word) {
+  firsts_before_.resize(words);
+  for (size_t word = 0; word < words; ++word) {
+    for (size_t copy = word + words; copy < first_points_.size(); copy += words)
+      first_points_[word] |= first_points_[copy];
     firsts_before_[word] = static_cast<uint32_t>(count_);
     count_ += CountBits(first_points_[word]);
   }
-  ForEachChunk(count, [&](size_t begin, size_t end) {
-    for (auto place = static_cast<uint32_t>(begin); place < end; ++place) {
-      const uint32_t first = order[forest.RootOf(place)];
+  sorted_.labels[0] = kNoise;
+  ParallelTasks(chunks, [&](size_t chunk) {
+    for_each_set(chunk, [&](uint32_t set) {
+      const uint32_t first = sorted_.firsts[forest.RootOf(set)];
       const uint64_t earlier = first_points_[first / 64] & ((uint64_t{1} << first % 64) - 1);
-      const auto label = static_cast<int32_t>(firsts_before_[first / 64] + CountBits(earlier));
-      sorted_.labels[place] = label | (core[place] - 1);
-    }
+      sorted_.labels[set] = static_cast<int32_t>(firsts_before_[first / 64] + CountBits(earlier));
+    });
   });
 }
 

@@ -5,26 +5,37 @@
 #include <span>
 
 #include "agmen/cluster/cluster.h"
+#include "agmen/core/interrupt.h"
+#include "agmen/core/parallel.h"
 
 namespace agmen::cluster {
 
-inline constexpr size_t kChunk = 2048;  // Places.
-
 struct Job {
+  std::span<const Vec2> input;
   ClusterFinder::Sorted& sorted;
-  double squared_eps;
+  double eps;
   int64_t min_samples;
+  size_t chunk_size;  // A multiple of 64 places. No result depends on it.
+
+  double squared_eps() const { return eps * eps; }
+  ClusterFinder::Chunk& ChunkAt(size_t begin) const { return sorted.chunks[begin / chunk_size]; }
+
+  template <class Step>
+  void ForEachChunk(const Step& step) const {
+    ParallelFor(input.size(), chunk_size, [&](size_t begin, size_t end) {
+      PollInterrupt();
+      step(*this, begin, end);
+    });
+  }
 };
 
-/// The steps of DBSCAN, each on a range of sorted places and each finished before the next starts.
 struct Method {
   double strip_height;  // In units of eps.
   double cell_width;
-  /// Also starts the forest.
-  void (*mark_cores)(const Job& job, size_t begin, size_t end);
-  void (*link_cores)(const Job& job, size_t begin, size_t end);
-  /// Gives each other point the lowest label among its core neighbours.
-  void (*label_borders)(const Job& job, size_t begin, size_t end, int32_t* input_labels);
+  /// Puts the core points in sets, and joins the sets of each cluster.
+  void (*join_cores)(const Job& job);
+  /// Gives a core point its set's label, and any other the lowest among its core neighbours.
+  void (*label_points)(const Job& job, size_t begin, size_t end, int32_t* input_labels);
 };
 
 /// Tests every pair of nearby points, a vector at a time.
@@ -33,17 +44,5 @@ inline constexpr int64_t kPairReach = 4;  // Columns.
 
 /// Links cells whose points are all neighbours, so crowding costs nothing extra.
 extern const Method kByCliques;
-
-/// In each byte, how many of its bits are set.
-constexpr uint64_t CountBitsOfBytes(uint64_t bits) {
-  bits -= bits >> 1 & 0x5555555555555555;
-  bits = (bits & 0x3333333333333333) + (bits >> 2 & 0x3333333333333333);
-  return (bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0f;
-}
-
-inline constexpr size_t kFewPoints = 64;
-
-/// For each of up to kFewPoints points, a bit for each of its neighbours.
-void FindNeighborBits(std::span<const Vec2> points, double squared_eps, uint64_t* neighbors);
 
 }  // namespace agmen::cluster

@@ -1,272 +1,255 @@
-// Distances are taken once, eight points against eight, and kept as blocks of bits. Counting,
-// linking and finding borders are then arithmetic on those bits.
+// From bits of neighbours to clusters, in steps that each leave far less for the next. Consecutive
+// core points that are neighbours form a chain. Each chain hangs from one earlier chain that it
+// touches, which gives a chunk's sets. Only the links left over need union-find.
 #include <array>
 #include <bit>
 #include <cstring>
+#include <limits>
+#include <numeric>
 
-#include "agmen/space/stretches.h"
+#include "cluster/blocks.h"
 #include "cluster/forest.h"
-#include "cluster/methods.h"
+#include "space/key_sort.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cluster/pairs.cc"
 #include "core/simd.h"
+// After simd.h, which sets the target.
+#include "core/compress-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace agmen::HWY_NAMESPACE {
 namespace {
 
-using cluster::CountBitsOfBytes;
 using cluster::Job;
+using cluster::kBlockWidth;
 using Block = ClusterFinder::Block;
 
-constexpr hn::ScalableTag<int64_t> kLongs;
-using Longs = hn::Vec<decltype(kLongs)>;
-constexpr size_t kStep = hn::MaxLanes(kDoubles);
-constexpr size_t kStretch = 8;
-constexpr size_t kVectors = kStretch / kStep;
-constexpr StretchLimits kLimits{kStretch, cluster::kPairReach};
+constexpr int32_t kBlockBits = (1 << kBlockWidth) - 1;
 
-constexpr uint64_t kEachByte = 0x0101010101010101;
-
-// Eight consecutive points, one in each lane.
-class Stretch {
- public:
-  HWY_INLINE Stretch(const Vec2* points, double squared_eps)
-      : squared_eps_(hn::Set(kDoubles, squared_eps)) {
-    for (size_t i = 0; i < kVectors; ++i)
-      hn::LoadInterleaved2(kDoubles, &points[i * kStep].x, x_[i], y_[i]);
-  }
-
-  // The bits of a Block, against the first of eight others.
-  template <size_t kOthers = kStretch>
-  HWY_INLINE uint64_t Compare(const Vec2* others) const {
-    std::array<Longs, kVectors> rows;
-    for (Longs& row : rows) row = hn::Zero(kLongs);
-#pragma GCC unroll 8
-    for (size_t j = 0; j < kOthers; ++j) {
-      const Vec2& other = others[kOthers - 1 - j];
-      for (size_t i = 0; i < kVectors; ++i) {
-        const Doubles dx = x_[i] - hn::Set(kDoubles, other.x);
-        const Doubles dy = y_[i] - hn::Set(kDoubles, other.y);
-        const auto near = hn::VecFromMask(kDoubles, dx * dx + dy * dy <= squared_eps_);
-        rows[i] = rows[i] + rows[i] - hn::BitCast(kLongs, near);
-      }
-    }
-    static constexpr std::array<int64_t, kStretch> kShifts{0, 8, 16, 24, 32, 40, 48, 56};
-    Longs bits = hn::Zero(kLongs);
-    for (size_t i = 0; i < kVectors; ++i)
-      bits = hn::Or(bits, rows[i] << hn::LoadU(kLongs, &kShifts[i * kStep]));
-    return hn::GetLane(hn::SumOfLanes(kLongs, bits));
-  }
-
- private:
-  std::array<Doubles, kVectors> x_;
-  std::array<Doubles, kVectors> y_;
-  Doubles squared_eps_;
-};
-
-// Masks of a Block's bits: its first rows or columns, or those whose places have a flag of 1.
-constexpr uint64_t FirstRows(uint32_t count) { return ~uint64_t{0} >> (64 - 8 * count); }
-constexpr uint64_t FirstColumns(uint32_t count) {
-  return ((1U << std::min(count, 8U)) - 1) * kEachByte;
-}
-
-HWY_INLINE uint64_t LoadFlags(const uint8_t* flags) {
+// The flags of kBlockWidth places.
+HWY_INLINE int32_t FlagsFrom(const uint64_t* flags, size_t place) {
   static_assert(std::endian::native == std::endian::little);
-  uint64_t bytes = 0;
-  std::memcpy(&bytes, flags, sizeof(bytes));
-  return bytes;
-}
-HWY_INLINE uint64_t FlaggedRows(const uint8_t* flags) { return LoadFlags(flags) * 0xFF; }
-HWY_INLINE uint64_t FlaggedColumns(const uint8_t* flags) {
-  return (LoadFlags(flags) * 0x0102040810204080 >> 56) * kEachByte;
+  uint64_t word = 0;
+  std::memcpy(&word, reinterpret_cast<const uint8_t*>(flags) + place / 8, sizeof(word));
+  return static_cast<int32_t>(word >> place % 8 & kBlockBits);
 }
 
-// The bits whose other place comes before their own.
-HWY_INLINE uint64_t Earlier(const Block& block) {
-  static constexpr auto kByLead = [] {
-    std::array<uint64_t, 2 * kStretch + 1> masks{};
-    for (size_t lead = 0; lead < masks.size(); ++lead) {
-      for (size_t bit = 0; bit < 64; ++bit)
-        masks[lead] |= uint64_t{bit % 8 + kStretch < bit / 8 + lead} << bit;
-    }
-    return masks;
-  }();
-  return kByLead[std::clamp<int64_t>(int64_t{block.own} - block.other, -8, 8) + 8];
+HWY_INLINE auto LanesOf(int32_t flags) {
+  return hn::TestBit(SplatInt(flags), SplatInt(1) << hn::Iota(kInts, 0));
 }
 
-// The neighbours that each point of a stretch has met.
-class Counts {
- public:
-  HWY_INLINE void Add(uint64_t bits) {
-    recent_ += CountBitsOfBytes(bits);
-    if (++recent_blocks_ == 255 / kStretch) Carry();
+// Each lane's value from `count` lanes before, where its flag is set.
+HWY_INLINE Ints FromBefore(Ints values, int32_t count, int32_t flags) {
+  const Ints from = hn::Max(hn::Iota(kInts, -count), SplatInt(0));
+  return hn::IfThenElseZero(LanesOf(flags),
+                            hn::TableLookupLanes(values, hn::IndicesFromVec(kInts, from)));
+}
+
+// Thins a block's bits to about one for each two chains that touch, or each border point and chain.
+HWY_INLINE Ints NeededLinks(Block block, Ints bits, const uint64_t* core, const uint64_t* chained) {
+  // A carry takes any bit in a chain to the chain's last place.
+  const Ints inner = SplatInt(FlagsFrom(chained, block.other) >> 1);
+  bits =
+      hn::AndNot(inner, ((bits & inner) + inner) | bits) & SplatInt(FlagsFrom(core, block.other));
+  // What earlier lanes of the same chain have found need not be listed again.
+  int32_t same_chain = FlagsFrom(chained, block.own) & ~1;
+  Ints found = FromBefore(bits, 1, same_chain);
+  for (int32_t count = 1; count <= 2; count *= 2) {
+    found = found | FromBefore(found, count, same_chain);
+    same_chain &= same_chain << count;
   }
-  HWY_INLINE int64_t Of(size_t lane) const {
-    return carried_[lane] + static_cast<uint8_t>(recent_ >> 8 * lane);
+  // Of two chains, the later one lists the link.
+  const Ints lead = hn::Iota(kInts, 0) + SplatInt(static_cast<int32_t>(block.own - block.other));
+  const Ints earlier =
+      (SplatInt(1) << hn::Clamp(lead, SplatInt(0), SplatInt(kBlockWidth))) - SplatInt(1);
+  return hn::AndNot(found,
+                    hn::IfThenElse(LanesOf(FlagsFrom(core, block.own)), bits & earlier, bits));
+}
+
+// The places at both ends of a chunk's links.
+class Links {
+ public:
+  void List(const ClusterFinder::Sorted& sorted, const ClusterFinder::Chunk& chunk) {
+    count = 0;
+    const uint64_t* const core = sorted.core.data();
+    const uint64_t* const chained = sorted.chained.data();
+    const Block* const blocks = chunk.blocks.data();
+    const int32_t* const neighbors = chunk.neighbors.data();
+    for (size_t first = 0; first < chunk.blocks.size(); first += kBatch) {
+      std::array<Pending, kBatch> pending;
+      size_t left = 0;
+      for (size_t i = first, end = std::min(first + kBatch, chunk.blocks.size()); i < end; ++i) {
+        const Ints bits =
+            NeededLinks(blocks[i], hn::Load(kInts, neighbors + i * kLanes), core, chained);
+        pending[left] = {bits, blocks[i].own, blocks[i].other};
+        left += static_cast<size_t>(HasAny(bits));
+      }
+      while (left > 0) left = TakeLowestBits({pending.data(), left});
+    }
+  }
+
+  size_t count = 0;
+  Buffer<uint32_t> own;
+  Buffer<uint32_t> other;
+
+ private:
+  static constexpr size_t kBatch = 128;
+  struct Pending {
+    Ints bits;
+    uint32_t own;
+    uint32_t other;
+  };
+
+  HWY_INLINE static bool HasAny(Ints bits) { return !hn::AllTrue(kInts, bits == SplatInt(0)); }
+
+  // Lists a link for each lane that has one, and moves the blocks with more to the front. Going
+  // round in turns keeps every branch predictable.
+  size_t TakeLowestBits(std::span<Pending> pending) {
+    if (const size_t most = count + pending.size() * kLanes; most > own.size()) {
+      own.resize(2 * most);
+      other.resize(2 * most);
+    }
+    auto* const owns = reinterpret_cast<int32_t*>(own.data());
+    auto* const others = reinterpret_cast<int32_t*>(other.data());
+    size_t listed = count;
+    size_t left = 0;
+    for (const Pending& block : pending) {
+      const Ints lowest = block.bits & hn::Neg(block.bits);
+      const auto linked = block.bits > SplatInt(0);
+      const Ints exponent = hn::ShiftRight<23>(hn::BitCast(kInts, hn::ConvertTo(kFloats, lowest)));
+      StoreChosen(hn::Iota(kInts, 0) + SplatInt(static_cast<int32_t>(block.own)), linked, kInts,
+                  owns + listed);
+      listed += StoreChosen(exponent + SplatInt(static_cast<int32_t>(block.other) - 127), linked,
+                            kInts, others + listed);
+      const Ints rest = block.bits ^ lowest;
+      pending[left] = {rest, block.own, block.other};
+      left += static_cast<size_t>(HasAny(rest));
+    }
+    count = listed;
+    return left;
+  }
+};
+
+// Gives each place the number of its chain, from 1, or 0 if it has none. Returns how many chains.
+uint32_t NumberChains(const ClusterFinder::Sorted& sorted, size_t begin, size_t end,
+                      uint32_t* numbers) {
+  const hn::RebindToUnsigned<decltype(kInts)> words;
+  const auto up_to_lane = (hn::Set(words, 2) << hn::Iota(words, 0)) - hn::Set(words, 1);
+  const uint64_t* const core = sorted.core.data();
+  const uint64_t* const chained = sorted.chained.data();
+  uint32_t count = 0;
+  for (size_t place = begin; place < end; place += kLanes) {
+    const int32_t cores = FlagsFrom(core, place);
+    const uint32_t heads = cores & ~FlagsFrom(chained, place) & ((1U << kLanes) - 1);
+    const auto chains =
+        hn::Set(words, count) + hn::PopulationCount(hn::Set(words, heads) & up_to_lane);
+    hn::StoreU(hn::IfThenElseZero(hn::RebindMask(words, LanesOf(cores)), chains), words,
+               numbers + (place - begin));
+    count += hwy::PopCount(heads);
+  }
+  return count;
+}
+
+// Replaces each chain's parent, which is itself or an earlier chain, by the set of its root.
+// Returns the end of the sets.
+uint32_t NumberSets(std::span<uint32_t> parents, uint32_t first_set) {
+  uint32_t set = first_set;
+  for (uint32_t chain = 1; chain < parents.size(); ++chain) {
+    const uint32_t parent = parents[chain];
+    const uint32_t inherited = parents[parent];
+    parents[chain] = inherited + ((set - chain) & -static_cast<uint32_t>(parent == chain));
+    set += static_cast<uint32_t>(parent == chain);
+  }
+  return set;
+}
+
+// Forms the sets of one chunk, with the scratch of one thread.
+class SetFormer {
+ public:
+  void Form(const Job& job, size_t begin, size_t end) {
+    ClusterFinder::Chunk& chunk = job.ChunkAt(begin);
+    begin_ = begin;
+    size_ = end - begin;
+    links_.List(job.sorted, chunk);
+    const uint32_t chains = NumberChains(job.sorted, begin, end, Room(numbers_, size_ + 1).data());
+    numbers_[size_] = kElsewhere;
+    const std::span<uint32_t> sets = Room(sets_, size_ + 1).first(chains + 1);
+    HangChains(sets);
+    chunk.sets_end = NumberSets(sets, static_cast<uint32_t>(begin + 1));
+    StartSets(job.sorted, sets, chunk.sets_end);
+    KeepLeftOverLinks(chunk);
   }
 
  private:
-  void Carry() {
-    for (size_t lane = 0; lane < kStretch; ++lane) carried_[lane] = Of(lane);
-    recent_ = 0;
-    recent_blocks_ = 0;
+  static constexpr uint32_t kElsewhere = std::numeric_limits<uint32_t>::max();
+
+  auto NumberAt() const {
+    return [numbers = numbers_.data(), begin = begin_, size = size_](size_t place) {
+      return numbers[std::min(place - begin, size)];
+    };
   }
 
-  uint64_t recent_ = 0;  // A byte for each point.
-  size_t recent_blocks_ = 0;
-  std::array<int64_t, kStretch> carried_{};
+  void HangChains(std::span<uint32_t> parents) const {
+    const auto chain_at = NumberAt();
+    std::iota(parents.begin(), parents.end(), 0);
+    for (size_t i = 0; i < links_.count; ++i) {
+      uint32_t& parent = parents[numbers_[links_.own[i] - begin_]];
+      parent = std::min(parent, chain_at(links_.other[i]));
+    }
+  }
+
+  void StartSets(ClusterFinder::Sorted& sorted, std::span<const uint32_t> sets, uint32_t sets_end) {
+    const uint32_t* const order = sorted.index.order().data() + begin_;
+    uint32_t* const set_of = &sorted.set_of[begin_];
+    uint32_t* const numbers = numbers_.data();
+    uint32_t* const chain_firsts = Room(chain_firsts_, size_ + 1).data();
+    uint32_t chain = 0;
+    uint32_t first = 0;
+    for (size_t i = 0; i < size_; ++i) {
+      first = std::min(first | -static_cast<uint32_t>(numbers[i] != chain), order[i]);
+      chain = numbers[i];
+      chain_firsts[chain] = first;
+      set_of[i] = numbers[i] = sets[chain];
+    }
+    uint32_t* const firsts = sorted.firsts.data();
+    for (auto set = static_cast<uint32_t>(begin_ + 1); set < sets_end; ++set) {
+      sorted.parents[set] = set;
+      firsts[set] = std::numeric_limits<uint32_t>::max();
+    }
+    for (size_t i = 1; i < sets.size(); ++i)
+      firsts[sets[i]] = std::min(firsts[sets[i]], chain_firsts[i]);
+  }
+
+  void KeepLeftOverLinks(ClusterFinder::Chunk& chunk) const {
+    const auto set_at = NumberAt();
+    ClusterFinder::Link* const joins = Room(chunk.joins, links_.count + 1).data();
+    ClusterFinder::Link* const borders = Room(chunk.borders, links_.count + 1).data();
+    size_t join_count = 0;
+    size_t border_count = 0;
+    for (size_t i = 0; i < links_.count; ++i) {
+      const ClusterFinder::Link link{links_.own[i], links_.other[i]};
+      const uint32_t set = numbers_[link.own - begin_];
+      joins[join_count] = borders[border_count] = link;
+      join_count += static_cast<size_t>(set != 0) & static_cast<size_t>(set != set_at(link.other));
+      border_count += static_cast<size_t>(set == 0);
+    }
+    chunk.join_count = join_count;
+    chunk.border_count = border_count;
+  }
+
+  size_t begin_ = 0;
+  size_t size_ = 0;
+  Links links_;
+  // First each place's chain, then its set. One more entry stands for all places in other chunks.
+  Buffer<uint32_t> numbers_;
+  Buffer<uint32_t> sets_;  // By chain.
+  Buffer<uint32_t> chain_firsts_;
 };
 
-// When every point is a core point, nothing is counted and each looks at earlier places only.
-template <bool kAllCore>
-HWY_INLINE void FindBlocks(const Job& job, size_t begin, size_t end) {
-  const Vec2* const points = job.sorted.points.data();
-  uint8_t* const core = job.sorted.core.data();
-  const int64_t min_samples = job.min_samples;
-  Buffer<Block>& blocks = job.sorted.blocks[begin / cluster::kChunk];
-  blocks.resize(std::max(blocks.capacity(), 2 * (end - begin)));
-  size_t count = 0;
-  for (StretchWalk walk(job.sorted.index, begin, end, kLimits); walk.Next();) {
-    const Places own = walk.own();
-    const Stretch stretch(points + own.begin, job.squared_eps);
-    const std::array runs{walk.runs()[0],
-                          kAllCore ? Places{walk.runs()[1].begin, own.end - 1} : walk.runs()[1],
-                          walk.runs()[2]};
-    const size_t most =
-        count + (runs[0].size() + runs[1].size() + runs[2].size()) / kStretch + runs.size();
-    if (most > blocks.size()) blocks.resize(2 * most);
-    Block* const found = blocks.data();
-    Counts counts;
-    for (const Places run : std::span(runs).template first<kAllCore ? 2 : 3>()) {
-      for (uint32_t other = run.begin; other < run.end; other += kStretch) {
-        const uint32_t left = run.end - other;
-        const uint64_t near =
-            left > 5 ? stretch.Compare(points + other) : stretch.Compare<5>(points + other);
-        const uint64_t bits = near & FirstRows(own.size()) & FirstColumns(left);
-        found[count] = {own.begin, other, bits};
-        count += static_cast<size_t>(bits != 0);
-        if (!kAllCore) counts.Add(bits);
-      }
-    }
-    if (kAllCore) continue;
-    for (uint32_t lane = 0; lane < own.size(); ++lane)
-      core[own.begin + lane] = static_cast<uint8_t>(counts.Of(lane) >= min_samples);
-  }
-  blocks.resize(count);
-  if (kAllCore) std::fill(core + begin, core + end, 1);
-}
-
-// Consecutive core points that are neighbours start as one set, which saves most of the unions.
-HWY_INLINE void StartChains(const Job& job, uint32_t begin, uint32_t end) {
-  const Vec2* HWY_RESTRICT const points = job.sorted.points.data();
-  const uint8_t* HWY_RESTRICT const core = job.sorted.core.data();
-  const uint32_t* HWY_RESTRICT const order = job.sorted.index.order().data();
-  uint8_t* HWY_RESTRICT const chained = job.sorted.chained.data();
-  uint32_t* HWY_RESTRICT const parents = job.sorted.parents.data();
-  const double squared_eps = job.squared_eps;
-  chained[begin] = 0;
-  for (size_t place = begin + 1; place < end; ++place) {
-    chained[place] =
-        core[place] & core[place - 1] &
-        static_cast<uint8_t>(SquaredLength(points[place] - points[place - 1]) <= squared_eps);
-  }
-  // The earliest input point of a chain is found going forwards, and handed out going back.
-  uint64_t earliest = 0;
-  for (uint32_t place = begin; place < end; ++place) {
-    earliest =
-        std::min(earliest | (uint64_t{chained[place]} - 1), uint64_t{order[place]} << 32 | place);
-    parents[place] = static_cast<uint32_t>(earliest);
-  }
-  uint32_t root = parents[end - 1];
-  for (uint32_t place = end - 1; place > begin; --place) {
-    root = parents[place - 1] ^ ((parents[place - 1] ^ root) & -uint32_t{chained[place]});
-    parents[place - 1] = root;
-  }
-}
-
-void MarkCores(const Job& job, size_t begin, size_t end) {
-  job.min_samples == 1 ? FindBlocks<true>(job, begin, end) : FindBlocks<false>(job, begin, end);
-  StartChains(job, static_cast<uint32_t>(begin), static_cast<uint32_t>(end));
-}
-
-// Calls `visit(own, other)` for each bit that `select(block)` gives. Listing them first, a few at a
-// time whether set or not, keeps both loops' branches predictable.
-template <class Select, class Visit>
-HWY_INLINE void ForEachPair(std::span<const Block> blocks, const Select& select,
-                            const Visit& visit) {
-  constexpr size_t kBatch = 64;
-  std::array<uint16_t, kBatch * 64 + 4> pairs;  // 64 * block + bit
-  for (size_t first = 0; first < blocks.size(); first += kBatch) {
-    size_t count = 0;
-    for (size_t block = 0; block < std::min(kBatch, blocks.size() - first); ++block) {
-      uint64_t bits = select(blocks[first + block]);
-      uint16_t* next = &pairs[count];
-      count += hwy::PopCount(bits);
-      do {
-        for (int i = 0; i < 4; ++i, bits &= bits - 1)
-          *next++ = static_cast<uint16_t>(64 * block + std::countr_zero(bits));
-      } while (bits != 0);
-    }
-    for (const uint32_t pair : std::span(pairs.data(), count)) {
-      const Block& block = blocks[first + pair / 64];
-      visit(block.own + pair / 8 % 8, block.other + pair % 8);
-    }
-  }
-}
-
-void LinkCores(const Job& job, size_t begin, size_t /*end*/) {
-  const uint8_t* const core = job.sorted.core.data();
-  const uint8_t* const chained = job.sorted.chained.data();
-  const cluster::Forest forest(job.sorted);
-  // A link is implied if the point before either end, in its chain, has the same link. Links within
-  // a chain are implied by each point being its own neighbour.
-  const auto needed = [=](const Block& block) HWY_ATTR {
-    const uint64_t rows = FlaggedRows(chained + block.own);
-    const uint64_t implied = (block.bits << 8 & rows) |
-                             (block.bits << 1 & ~kEachByte & FlaggedColumns(chained + block.other));
-    return block.bits & ~implied & Earlier(block) & FlaggedRows(core + block.own) &
-           FlaggedColumns(core + block.other);
-  };
-  ForEachPair(job.sorted.blocks[begin / cluster::kChunk], needed,
-              [=](uint32_t own, uint32_t other)
-                  HWY_ATTR { forest.Join(forest.RootOf(own), forest.RootOf(other)); });
-}
-
-void LabelBorders(const Job& job, size_t begin, size_t end, int32_t* input_labels) {
-  const uint8_t* const core = job.sorted.core.data();
-  const int32_t* const labels = job.sorted.labels.data();
-  // As unsigned numbers, labels are all below noise.
-  std::array<uint32_t, cluster::kChunk> lowest;
-  std::copy(labels + begin, labels + end, lowest.begin());
-  const auto border_to_core = [=](const Block& block) HWY_ATTR {
-    return block.bits & ~FlaggedRows(core + block.own) & FlaggedColumns(core + block.other);
-  };
-  if (job.min_samples > 1) {
-    ForEachPair(job.sorted.blocks[begin / cluster::kChunk], border_to_core,
-                [&](uint32_t own, uint32_t other) HWY_ATTR {
-                  lowest[own - begin] =
-                      std::min(lowest[own - begin], static_cast<uint32_t>(labels[other]));
-                });
-  }
-  const uint32_t* const order = job.sorted.index.order().data();
-  for (size_t place = begin; place < end; ++place)
-    input_labels[order[place]] = static_cast<int32_t>(lowest[place - begin]);
-}
-
-void FindNeighborBits(std::span<const Vec2> points, double squared_eps, uint64_t* neighbors) {
-  std::array<Vec2, cluster::kFewPoints + kStretch> padded;
-  std::fill_n(std::ranges::copy(points, padded.begin()).out, kStretch, Vec2{});
-  for (size_t own = 0; own < points.size(); own += kStretch) {
-    const Stretch stretch(&padded[own], squared_eps);
-    std::fill_n(neighbors + own, kStretch, 0);
-    for (size_t other = 0; other < points.size(); other += kStretch) {
-      const uint64_t bits = stretch.Compare(&padded[other]) & FirstColumns(points.size() - other);
-      for (size_t lane = 0; lane < kStretch; ++lane)
-        neighbors[own + lane] |= (bits >> 8 * lane & 0xFF) << other;
-    }
-  }
+void FormSets(const Job& job, size_t begin, size_t end) {
+  thread_local SetFormer former;
+  former.Form(job, begin, end);
 }
 
 }  // namespace
@@ -276,28 +259,53 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace agmen {
 
-HWY_EXPORT(MarkCores);
-HWY_EXPORT(LinkCores);
-HWY_EXPORT(LabelBorders);
-HWY_EXPORT(FindNeighborBits);
+HWY_EXPORT(FormSets);
 
-// Cells are a hair too large, so that rounding cannot put neighbours out of reach.
-const cluster::Method cluster::kByPairs{
-    1.000001, 1.000001 / kPairReach,
-    [](const Job& job, size_t begin, size_t end) {
-      HWY_DYNAMIC_DISPATCH(MarkCores)(job, begin, end);
-    },
-    [](const Job& job, size_t begin, size_t end) {
-      HWY_DYNAMIC_DISPATCH(LinkCores)(job, begin, end);
-    },
-    [](const Job& job, size_t begin, size_t end, int32_t* input_labels) {
-      HWY_DYNAMIC_DISPATCH(LabelBorders)(job, begin, end, input_labels);
-    }};
+namespace cluster {
+namespace {
 
-void cluster::FindNeighborBits(std::span<const Vec2> points, double squared_eps,
-                               uint64_t* neighbors) {
-  HWY_DYNAMIC_DISPATCH(FindNeighborBits)(points, squared_eps, neighbors);
+void JoinSets(const Job& job, size_t begin, size_t /*end*/) {
+  const Forest forest(job.sorted);
+  const uint32_t* const set_of = job.sorted.set_of.data();
+  const ClusterFinder::Chunk& chunk = job.ChunkAt(begin);
+  for (const auto [own, other] : std::span(chunk.joins).first(chunk.join_count))
+    forest.Join(forest.RootOf(set_of[own]), forest.RootOf(set_of[other]));
 }
 
+void JoinCores(const Job& job) {
+  ClusterFinder::Sorted& sorted = job.sorted;
+  const size_t count = job.input.size();
+  // Both kinds of column are read a block at a time, past their ends.
+  for (Buffer<int32_t>* column : {&sorted.x, &sorted.y}) column->resize(count + kBlockWidth);
+  for (Buffer<uint64_t>* flags : {&sorted.core, &sorted.chained}) {
+    flags->resize(ChunkCount(count, 64) + 1);
+    flags->back() = 0;
+  }
+  job.ForEachChunk(RoundPoints);
+  job.ForEachChunk(FindBlocks);
+  job.ForEachChunk(HWY_DYNAMIC_DISPATCH(FormSets));
+  job.ForEachChunk(JoinSets);
+}
+
+void LabelPoints(const Job& job, size_t begin, size_t end, int32_t* input_labels) {
+  const uint32_t* const order = job.sorted.index.order().data();
+  const uint32_t* const set_of = job.sorted.set_of.data();
+  const int32_t* const labels = job.sorted.labels.data();
+  for (size_t place = begin; place < end; ++place)
+    input_labels[order[place]] = labels[set_of[place]];
+  const ClusterFinder::Chunk& chunk = job.ChunkAt(begin);
+  for (const auto [own, other] : std::span(chunk.borders).first(chunk.border_count)) {
+    // As unsigned numbers, labels are all below noise.
+    int32_t& label = input_labels[order[own]];
+    label = static_cast<int32_t>(std::min<uint32_t>(label, labels[set_of[other]]));
+  }
+}
+
+}  // namespace
+
+// Cells are a hair too large, so that rounding cannot put neighbours out of reach.
+const Method kByPairs{1.000001, 1.000001 / kPairReach, JoinCores, LabelPoints};
+
+}  // namespace cluster
 }  // namespace agmen
 #endif

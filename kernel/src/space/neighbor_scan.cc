@@ -10,6 +10,8 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "space/neighbor_scan.cc"
 #include "core/simd.h"
+// After simd.h, which sets the target.
+#include "core/compress-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace agmen::HWY_NAMESPACE {
@@ -63,8 +65,8 @@ class Finds {
           hn::And(hn::AndNot(id == skipped, id >= first), hn::FirstN(kDoubles, run.end - place));
       const auto found = hn::And(wanted, squared <= hn::Set(kDoubles, bound));
       if (keep) {
-        hn::CompressStore(squared, found, kDoubles, squares + count);
-        hn::CompressStore(id, found, kDoubles, ids + count);
+        StoreChosen(squared, found, kDoubles, squares + count);
+        StoreChosen(id, found, kDoubles, ids + count);
       }
       count += hn::CountTrue(kDoubles, found);
     }

@@ -59,6 +59,26 @@ TEST(Clusters, MatchPlainDbscanInCrowds) {
   for (const int64_t min_samples : {1, 9, 320}) Check(points, {1, min_samples});
 }
 
+TEST(Clusters, MatchPlainDbscanWhereRoundedCoordinatesCannotTell) {
+  for (const double corner : {0.0, 4e9, -3e12}) {
+    std::vector<Vec2> points = test::RandomPoints(2500, 60, 3);
+    // Many pairs are within a few millionths of eps apart, and some a multiple of 2^16 eps.
+    for (size_t i = 0; i < points.size(); ++i) {
+      const Vec2 whole{std::floor(points[i].x), std::floor(points[i].y)};
+      points[i] =
+          Vec2{corner + (i % 9 == 0 ? 65536 : 0), corner} + whole + (points[i] - whole) * 2e-5;
+    }
+    for (const int64_t min_samples : {1, 4}) Check(points, {1, min_samples});
+  }
+}
+
+TEST(Clusters, MatchPlainDbscanAtEveryDensity) {
+  for (const double side : {2000, 25, 12}) {
+    for (const int64_t min_samples : {1, 2, 20, 70})
+      Check(test::RandomPoints(2200, side, 4), {1, min_samples});
+  }
+}
+
 TEST(Clusters, LinksAtExactlyEpsAreDecidedInDoublePrecision) {
   std::vector<Vec2> points(200);
   for (int i = 0; i < 200; ++i) points[i] = {5e6 + 3 * i + (i >= 150 ? 1e-8 : 0), 4.0 * i};

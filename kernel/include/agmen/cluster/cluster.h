@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "agmen/core/buffer.h"
@@ -34,28 +35,56 @@ class ClusterFinder {
   std::span<const int32_t> sizes() const { return sizes_; }
   std::span<const Vec2> centers() const { return centers_; }
 
-  /// Which of eight consecutive places are neighbours of which of another eight.
+  /// Hands over labels() or core() without a copy.
+  Buffer<int32_t> TakeLabels() { return std::move(labels_); }
+  Buffer<uint8_t> TakeCore() { return std::move(core_); }
+
+  /// Consecutive sorted places, and as many others that may be their neighbours.
   struct Block {
     uint32_t own;
     uint32_t other;
-    uint64_t bits;  ///< Bit 8i + j stands for own + i and other + j.
+    uint8_t own_count;
+    uint8_t other_count;
+    bool far;  ///< Too far from the origin for rounded coordinates.
   };
 
-  /// The working columns, by sorted place.
+  /// A sorted place and a core point's, which are neighbours or in neighbouring chains.
+  struct Link {
+    uint32_t own;
+    uint32_t other;
+  };
+
+  /// What one task keeps from step to step.
+  struct alignas(64) Chunk {
+    Buffer<Block> blocks;
+    Buffer<int32_t> neighbors;  ///< A vector per block: for each own place, a bit for each other.
+    Buffer<Link> joins;         ///< From core points.
+    Buffer<Link> borders;       ///< From the rest.
+    size_t join_count = 0;
+    size_t border_count = 0;
+    uint32_t sets_end = 0;  ///< Its sets are numbered from one past its first place.
+  };
+
+  /// The working columns. Core points start in sets, which are then joined into clusters.
   struct Sorted {
     CellIndex index;
+    std::vector<Chunk> chunks;
+
     Buffer<Vec2> points;
-    Buffer<uint8_t> core;
-    Buffer<uint32_t> parents;
-    Buffer<uint8_t> chained;  ///< 1 where a core point is a neighbour of a core point just before.
+    Buffer<int32_t> x, y;      ///< Rounded, and wrapping round.
+    Buffer<uint64_t> core;     ///< A bit for each place.
+    Buffer<uint64_t> chained;  ///< Set for a core point that neighbours a core point just before.
+    Buffer<uint32_t> set_of;   ///< 0 for a point that is not a core point.
+
+    Buffer<uint32_t> parents;  ///< By set.
+    Buffer<uint32_t> firsts;   ///< The earliest input point of each.
     Buffer<int32_t> labels;
-    std::vector<Buffer<Block>> blocks;  ///< By chunk of places.
   };
 
  private:
   void FindAmongFew(std::span<const Vec2> points, const ClusterOptions& options);
   void FindAmongMany(std::span<const Vec2> points, const ClusterOptions& options);
-  void NumberClusters();
+  void NumberClusters(size_t chunk_size);
   void Summarize(std::span<const Vec2> points);
 
   size_t count_ = 0;
