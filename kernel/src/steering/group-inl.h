@@ -75,25 +75,27 @@ inline Vec2s Separate(const Pack& pack, const steering::Behaviour& behaviour) {
   const Floats decay = Splat(behaviour.parameters.decay);
   const Parting parting(pack);
   Vec2s sum = Splat2({});
-  ForEachNeighbour(
-      pack, behaviour.parameters.radius,
-      [&](const steering::Body& body, Vec2s offset, FloatMask near) HWY_ATTR {
-        near = hn::AndNot(AsFloatMask(ignored == SplatInt(body.index)), near);
-        const Floats inverse = InverseOrZero(Length(offset));
-        const Floats push = hn::IfThenElse(inverse == Splat(0), pack.max_accel,
-                                           hn::Min(decay * inverse * inverse, pack.max_accel));
-        sum = sum + parting.From(body, offset, inverse, near) * hn::IfThenElseZero(near, push);
-      });
+  ForEachNeighbour(pack, behaviour.parameters.radius,
+                   [&](const steering::Body& body, Vec2s offset, FloatMask near) HWY_ATTR {
+                     near = hn::AndNot(AsFloatMask(ignored == SplatInt(body.index)), near);
+                     const Floats inverse = InverseOrZero(Length(offset));
+                     const Floats push =
+                         hn::IfThenElse(inverse == Splat(0), pack.max_accel,
+                                        hn::Min(decay * inverse * inverse, pack.max_accel));
+                     sum = sum + parting.From(body, offset, inverse, near) *
+                                     hn::IfThenElseZero(near, push * Splat(body.weight));
+                   });
   return sum;
 }
 
 inline Vec2s Cohere(const Pack& pack, float radius) {
   Vec2s sum = Splat2({});
   FloatMask any = hn::FirstN(kFloats, 0);
-  ForEachNeighbour(pack, radius, [&](const steering::Body&, Vec2s offset, FloatMask near) HWY_ATTR {
-    sum = sum + OrZero(near, offset);
-    any = hn::Or(any, near);
-  });
+  ForEachNeighbour(pack, radius,
+                   [&](const steering::Body& body, Vec2s offset, FloatMask near) HWY_ATTR {
+                     sum = sum + OrZero(near, offset * Splat(body.weight));
+                     any = hn::Or(any, near);
+                   });
   return OrZero(any, pack.Seek(sum));  // Seek needs only the direction of the mean.
 }
 
@@ -101,7 +103,7 @@ inline Floats AlignWithNeighbours(const Pack& pack, const steering::Parameters& 
   Vec2s sum = Splat2({});
   ForEachNeighbour(pack, parameters.radius,
                    [&](const steering::Body& body, Vec2s, FloatMask near)
-                       HWY_ATTR { sum = sum + OrZero(near, Splat2(body.facing)); });
+                       HWY_ATTR { sum = sum + OrZero(near, Splat2(body.facing * body.weight)); });
   return pack.Face(sum, parameters.turning);
 }
 
@@ -115,7 +117,7 @@ inline Vec2s AvoidUnits(const Pack& pack, float radius) {
         const FloatMask passes_on_left =
             Cross(offset, pack.velocity - Splat2(body.velocity)) > Splat(0);
         const Vec2s aside = Select(passes_on_left, Opposite(LeftOf(away)), LeftOf(away));
-        sum = sum + OrZero(near, away + aside);
+        sum = sum + OrZero(near, (away + aside) * Splat(body.weight));
       });
   return sum * (pack.max_accel * Splat(std::numbers::sqrt2_v<float> / 2));
 }

@@ -143,8 +143,10 @@ void DescribeBodies(const Job& job, size_t begin, size_t end) {
       const uint32_t agent = agents[lane];
       job.scratch.bodies[first + lane] = {steering::SplitPoint::Of(job.agents.positions[agent]),
                                           steering::ValueOr(job.agents.velocities, agent),
-                                          facings.Get(lane), static_cast<int32_t>(agent),
-                                          static_cast<int32_t>(job.Id(agent))};
+                                          facings.Get(lane),
+                                          static_cast<int32_t>(agent),
+                                          static_cast<int32_t>(job.Id(agent)),
+                                          1};
     }
   }
 }
@@ -155,7 +157,11 @@ void SteerPlaces(const Job& job, size_t begin, size_t end) {
   const size_t agents_per_member = std::min<size_t>(index.order().size() / job.members.size(), 4);
   const StretchLimits limits{kLanes * agents_per_member, steering::kColumnsPerRange};
   for (StretchWalk walk(index, begin, end, limits); walk.Next();) {
-    Packer packer(job, walk.runs());
+    std::array<Places, 3> runs = walk.runs();
+    if (const auto& before = job.scratch.bodies_before; !before.empty()) {
+      for (Places& run : runs) run = {before[run.begin], before[run.end]};
+    }
+    Packer packer(job, runs);
     for (const uint32_t agent : index.order().subspan(walk.own().begin, walk.own().size())) {
       if (job.scratch.member_of[agent] != steering::kNobody)
         packer.Add(job.scratch.member_of[agent]);

@@ -28,13 +28,15 @@ struct Body {
   Vec2f velocity;
   Vec2f facing;
   int32_t index;
-  int32_t id;  ///< The low bits, to break ties.
+  int32_t id;    ///< The low bits, to break ties.
+  float weight;  ///< How many agents it stands for.
 };
 
 struct Steerer::Scratch {
   CellIndex agent_index;
-  Buffer<Body> bodies;        // In the order of agent_index.
-  Buffer<int32_t> member_of;  // By agent index.
+  Buffer<Body> bodies;             // In the order of agent_index.
+  Buffer<uint32_t> bodies_before;  // By place, if some cells are sampled; else empty.
+  Buffer<int32_t> member_of;       // By agent index.
   CellIndex obstacle_index;
   Buffer<Vec2> slots;  // By member.
 };

@@ -60,6 +60,52 @@ void RestInactiveMembers(const Job& job) {
   }
 }
 
+// The most agents of a cell that are looked at, which keeps a pile from costing its size squared.
+// It allows for the shortest range having fewer neighbours than the one that set the cells.
+uint32_t MostPerCell(const Blend& blend, float range) {
+  constexpr double kMost = 128;
+  double shortest = range;
+  for (const Behaviour& behaviour : blend.behaviours()) {
+    if (behaviour.uses_neighbours() && behaviour.parameters.radius > 0)
+      shortest = std::min<double>(shortest, behaviour.parameters.radius);
+  }
+  const double ratio = shortest > 0 ? range / shortest : 1;
+  return static_cast<uint32_t>(std::min<double>(kMost * ratio * ratio, kMaxAgents));
+}
+
+bool HasFullerCell(const CellIndex& index, uint32_t most) {
+  return std::ranges::any_of(index.strips(), [&](const CellIndex::Strip& strip) {
+    // A cell of more than `most` places holds two successive ones of these.
+    const size_t step = most / 2;
+    for (size_t place = strip.begin; place + step < strip.end; place += step) {
+      if (index.columns()[place] == index.columns()[place + step]) return true;
+    }
+    return false;
+  });
+}
+
+// Keeps `most` evenly spaced bodies of each fuller cell, to stand for all.
+void SampleFullCells(Steerer::Scratch& scratch, uint32_t most) {
+  const CellIndex& index = scratch.agent_index;
+  scratch.bodies_before.clear();
+  scratch.bodies_before.reserve(scratch.bodies.capacity() + 1);
+  if (!HasFullerCell(index, most)) return;
+  scratch.bodies_before.resize(index.placed() + 1);
+  uint32_t kept = 0;
+  for (const CellIndex::Strip& strip : index.strips()) {
+    for (uint32_t begin = strip.begin, end = begin; begin < strip.end; begin = end) {
+      while (end < strip.end && index.columns()[end] == index.columns()[begin]) ++end;
+      std::fill_n(&scratch.bodies_before[begin], end - begin, kept);
+      const uint32_t samples = std::min(end - begin, most);
+      for (uint64_t sample = 0; sample < samples; ++sample, ++kept) {
+        scratch.bodies[kept] = scratch.bodies[begin + sample * (end - begin) / samples];
+        scratch.bodies[kept].weight = static_cast<float>(end - begin) / static_cast<float>(samples);
+      }
+    }
+  }
+  scratch.bodies_before.back() = kept;
+}
+
 void SteerInCellOrder(const Job& job, float range) {
   Steerer::Scratch& scratch = job.scratch;
   scratch.member_of.assign(job.agents.positions.size(), kNobody);
@@ -73,6 +119,7 @@ void SteerInCellOrder(const Job& job, float range) {
   scratch.bodies.resize(placed);
   ParallelFor(placed, 4 * kChunk,
               [&](size_t begin, size_t end) { DescribeBodies(job, begin, end); });
+  SampleFullCells(scratch, MostPerCell(job.blend, range));
   ParallelFor(placed, kChunk / 2, [&](size_t begin, size_t end) {
     PollInterrupt();
     SteerPlaces(job, begin, end);
