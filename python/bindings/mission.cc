@@ -84,7 +84,7 @@ py::tuple GroupColumns(const Sortie& self) {
 }
 
 py::tuple EventColumns(const Sortie& self) {
-  const std::deque<Event>& events = self.events();
+  const auto& events = self.events();
   return py::make_tuple(Column<double>(events, &Event::time), Column<uint8_t>(events, &Event::kind),
                         Column<int32_t>(events, &Event::unit),
                         Column<int32_t>(events, &Event::other),

@@ -78,7 +78,10 @@ struct Sortie::Parts {
   }
 
   std::shared_ptr<const Plan> plan;
-  State state;
+  // The log takes its memory in ever larger blocks, so that it seldom allocates.
+  std::pmr::monotonic_buffer_resource blocks{size_t{1} << 16};
+  std::pmr::unsynchronized_pool_resource log_memory{&blocks};
+  State state{.events = std::pmr::deque<Event>(&log_memory)};
   Scratch scratch;
   bool logs = true;
 };
@@ -215,6 +218,6 @@ double Sortie::longest_range() const {
 const std::shared_ptr<const Mission>& Sortie::mission() const { return parts_->plan->mission; }
 std::span<const Group> Sortie::groups() const { return parts_->plan->groups; }
 std::span<const Unit> Sortie::units() const { return parts_->state.units; }
-const std::deque<Event>& Sortie::events() const { return parts_->state.events; }
+const std::pmr::deque<Event>& Sortie::events() const { return parts_->state.events; }
 
 }  // namespace agmen::mission

@@ -65,13 +65,13 @@ enum class ColumnPhase : uint8_t { kWaiting, kUnderWay, kHalted };
 
 struct State {
   uint64_t seed = 0;
-  std::vector<Unit> units;
-  std::vector<FlightState> flights;
-  std::vector<ColumnPhase> columns;
-  std::vector<GunState> guns;
+  std::vector<Unit> units{};
+  std::vector<FlightState> flights{};
+  std::vector<ColumnPhase> columns{};
+  std::vector<GunState> guns{};
   uint32_t spotting = 0;  ///< A bit for each side that has a flight heading for a spotter point.
-  bool guns_must_look = false;  ///< Something that they have not allowed for has happened.
-  std::deque<Event> events;     ///< Grows without the pause of a copy.
+  bool guns_must_look = false;    ///< Something that they have not allowed for has happened.
+  std::pmr::deque<Event> events;  ///< Grows without the pause of a copy.
 };
 
 /// A gun's look round.

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <deque>
 #include <memory>
+#include <memory_resource>
 #include <span>
 #include <vector>
 
@@ -86,7 +87,7 @@ class Sortie final : public Simulation {
   const std::shared_ptr<const Mission>& mission() const;
   std::span<const Group> groups() const;
   std::span<const Unit> units() const;
-  const std::deque<Event>& events() const;
+  const std::pmr::deque<Event>& events() const;
   /// The longest range of any threat, in metres.
   double longest_range() const;
 
