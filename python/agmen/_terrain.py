@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 _OUTLINE_CELL_SIZE = 0.05
 _OUTLINE_CELLS = 1 << 24
+_FEW_ROUTES = 32  # They cost less than indexing the terrain for one call.
 
 
 class Terrain(_core.Terrain, Drawable):
@@ -25,8 +27,6 @@ class Terrain(_core.Terrain, Drawable):
 
     Cell ``[j, i]`` has its centre at ``origin + (i + 0.5, j + 0.5) * cell_size``, in metres.
     """
-
-    _last_search: _core.TerrainSearch | None = None
 
     def __init__(self, cost: ArrayLike, cell_size: float = 1.0, origin: ArrayLike = (0, 0)) -> None:
         super().__init__(cost, cell_size, origin)
@@ -124,14 +124,18 @@ class Terrain(_core.Terrain, Drawable):
         cost of the cell entered. ``extra_cost`` is a grid added to ``cost`` for this call, such as
         an enemy's influence.
         """
-        points, cost = self._search(extra_cost).exact_route(start, goal, extra_cost is None)
+        if extra_cost is None:
+            points, cost = self._latest_search.exact_route(start, goal)
+        else:
+            points, cost = self._search(extra_cost).exact_route(start, goal, False)
         return Route(self, points, cost) if cost < math.inf else None
 
     def routes(
         self, starts: ArrayLike, goals: ArrayLike, *, extra_cost: ArrayLike | None = None
     ) -> Routes:
         """:meth:`route` for (n, 2) starts and goals, in parallel. Either may be one point."""
-        return Routes(self, *self._search(extra_cost).exact_routes(starts, goals, True))
+        indexed = extra_cost is None or max(np.size(starts), np.size(goals)) > 2 * _FEW_ROUTES
+        return Routes(self, *self._search(extra_cost).exact_routes(starts, goals, indexed))
 
     def smooth_route(
         self,
@@ -190,9 +194,11 @@ class Terrain(_core.Terrain, Drawable):
                     f"extra_cost must have shape {self.shape}, got {np.shape(extra_cost)}"
                 )
             return _core.TerrainSearch(self, extra_cost)
-        if self._last_search is None or not self._last_search.is_current(self):
-            self._last_search = _core.TerrainSearch(self, None)
-        return self._last_search
+        return self._latest_search.get()
+
+    @cached_property
+    def _latest_search(self) -> _core.LatestSearch:
+        return _core.LatestSearch(self)
 
     def set_cost(self, where: Any, cost: ArrayLike) -> None:
         """Edit the terrain; ``inf`` blocks. Simulations on it follow from their next tick.

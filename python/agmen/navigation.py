@@ -199,6 +199,14 @@ class Lrta:
         """The learned cost to the goal, indexed ``[y, x]``. It never exceeds the true cost."""
         return self._current().estimates().reshape(self.terrain.shape)
 
+    def __getstate__(self) -> tuple[Terrain, NDArray[np.float64], NDArray[np.float64]]:
+        return self.terrain, self._goal, self.estimates
+
+    def __setstate__(self, state: tuple[Terrain, NDArray[np.float64], NDArray[np.float64]]) -> None:
+        terrain, goal, estimates = state
+        Lrta.__init__(self, terrain, goal)
+        self._learner.recall(estimates)
+
     def _current(self) -> _core.Lrta:
         if (search := self.terrain._search()) is not self._search:
             self._learner = _core.Lrta(search, self._goal)

@@ -16,8 +16,7 @@ inline constexpr bool kGuarded<TerrainSearch> = true;
 namespace {
 
 std::unique_ptr<TerrainSearch> NewTerrainSearch(const SharedTerrain& shared,
-                                                const py::object& extra_cost) {
-  if (extra_cost.is_none()) return std::make_unique<TerrainSearch>(shared.current());
+                                                const ArrayLike& extra_cost) {
   const Array<float> extra = ToNumbers<float>(extra_cost, "extra_cost");
   auto terrain = std::make_shared<Terrain>(*shared.current());
   terrain->AddCost({extra.data(), static_cast<size_t>(extra.size())});
@@ -41,15 +40,38 @@ auto Routes(RouteBatch (TerrainSearch::*find)(std::span<const Vec2>, std::span<c
   };
 }
 
-auto OneRoute(const TerrainSearch& self, const ArrayLike& start, const ArrayLike& goal,
-              bool indexed) {
-  const std::array from{ToPoint(start, "start")};
-  const std::array to{ToPoint(goal, "goal")};
-  const RouteBatch batch = WithoutGil([&] { return self.ExactRoutes(from, to, indexed); });
-  py::array_t<double> points({std::ssize(batch.points), py::ssize_t{2}});
-  std::ranges::copy(batch.points, reinterpret_cast<Vec2*>(points.mutable_data()));
-  return std::pair(points, batch.costs[0]);
+py::tuple OneRoute(const TerrainSearch& self, const ArrayLike& start, const ArrayLike& goal,
+                   bool indexed) {
+  const int32_t from = self.CellOf(ToPoint(start, "start"), "start");
+  const int32_t to = self.CellOf(ToPoint(goal, "goal"), "goal");
+  // Taken out while in use, since a signal handler may ask for a route meanwhile.
+  thread_local std::vector<int32_t> kept;
+  std::vector<int32_t> cells = std::move(kept);
+  const double cost = WithoutGil([&] { return self.ExactRoute(from, to, indexed, cells); });
+  py::array_t<double> points({std::ssize(cells), py::ssize_t{2}});
+  const GridFrame frame = self.terrain().frame();
+  std::ranges::transform(cells, reinterpret_cast<Vec2*>(points.mutable_data()),
+                         [&](int32_t cell) { return frame.Center(cell); });
+  kept = std::move(cells);
+  return py::make_tuple(std::move(points), cost);
 }
+
+/// The searches of a terrain's latest version.
+class LatestSearch {
+ public:
+  explicit LatestSearch(std::shared_ptr<SharedTerrain> shared) : shared_(std::move(shared)) {}
+
+  std::shared_ptr<TerrainSearch> Get() {
+    std::shared_ptr<const Terrain> terrain = shared_->current();
+    if (!search_ || &search_->terrain() != terrain.get())
+      search_ = std::make_shared<TerrainSearch>(std::move(terrain));
+    return search_;
+  }
+
+ private:
+  std::shared_ptr<SharedTerrain> shared_;
+  std::shared_ptr<TerrainSearch> search_;
+};
 
 auto Distances(const TerrainSearch& self, const ArrayLike& goals) {
   const Points points(goals, "goals");
@@ -87,12 +109,8 @@ auto Spread(const TerrainSearch& self, const ArrayLike& positions, const ArrayLi
   return ToArray(std::move(grid), GridShape(self));
 }
 
-int32_t CellOf(const TerrainSearch& search, const ArrayLike& point, const char* name) {
-  return search.CellsOf(std::array{ToPoint(point, name)}, name)[0];
-}
-
 auto PlanSteps(Lrta& self, const TerrainSearch& search, const ArrayLike& start, int64_t steps) {
-  const int32_t cell = CellOf(search, start, "start");
+  const int32_t cell = search.CellOf(ToPoint(start, "start"), "start");
   std::vector<int32_t> cells;
   if (search.router().Region(cell) == search.router().Region(self.goal())) {
     WithoutGil(self, [&] { self.Plan(cell, steps, cells); });
@@ -106,10 +124,6 @@ auto PlanSteps(Lrta& self, const TerrainSearch& search, const ArrayLike& start, 
 void BindNavigation(py::module_& module) {
   py::classh<TerrainSearch>(module, "TerrainSearch", "Searches over one version of a terrain.")
       .def(py::init(&NewTerrainSearch), "terrain"_a, "extra_cost"_a)
-      .def("is_current",
-           [](const TerrainSearch& self, const SharedTerrain& shared) {
-             return &self.terrain() == shared.current().get();
-           })
       .def("exact_route", OneRoute, "start"_a, "goal"_a, "indexed"_a)
       .def("exact_routes", Routes(&TerrainSearch::ExactRoutes), "starts"_a, "goals"_a, "indexed"_a)
       .def("smooth_routes", Routes(&TerrainSearch::SmoothRoutes), "starts"_a, "goals"_a, "radius"_a)
@@ -124,12 +138,25 @@ void BindNavigation(py::module_& module) {
           "radius"_a)
       .def("spread", Spread, "positions"_a, "strength"_a, "radius"_a, "falloff"_a, "combine"_a);
 
+  py::classh<LatestSearch>(module, "LatestSearch", "Searches that follow a terrain's edits.")
+      .def(py::init<std::shared_ptr<SharedTerrain>>(), py::arg("terrain").none(false))
+      .def("get", &LatestSearch::Get)
+      .def("exact_route", [](LatestSearch& self, const ArrayLike& start, const ArrayLike& goal) {
+        return OneRoute(*self.Get(), start, goal, true);
+      });
+
   py::classh<Lrta>(module, "Lrta", "The learned estimates behind agmen.navigation.Lrta.")
       .def(py::init([](const TerrainSearch& search, const ArrayLike& goal) {
-             return Lrta(search.router().graph(), CellOf(search, goal, "goal"));
+             return Lrta(search.router().graph(), search.CellOf(ToPoint(goal, "goal"), "goal"));
            }),
            "search"_a, "goal"_a, py::keep_alive<1, 2>())
       .def("plan", PlanSteps, "search"_a, "start"_a, "steps"_a)
+      .def(
+          "recall",
+          [](Lrta& self, const Array<double>& estimates) {
+            self.Recall({estimates.data(), static_cast<size_t>(estimates.size())});
+          },
+          "estimates"_a)
       .def("estimates", [](Lrta& self) { return CopyToArray(self.estimates()); });
 }
 

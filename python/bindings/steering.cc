@@ -180,12 +180,27 @@ py::tuple Steer(const Blend& blend, const ArrayLike& positions, const ArrayLike&
                         Column(motions, &Motion::angular), ToArray(std::move(states)));
 }
 
+template <class T>
+auto Pickling(const char* kind) {
+  return py::pickle(
+      [kind](T self) {
+        return py::bytes(WriteSnapshot(kind, [&](Archive& archive) { archive(self); }));
+      },
+      [kind](const py::bytes& bytes) {
+        T value;
+        ReadSnapshot(std::string_view(bytes), kind, [&](Archive& archive) { archive(value); });
+        if constexpr (std::is_same_v<T, Pattern>) value.Validate();
+        return value;
+      });
+}
+
 void BindValues(py::module_& module) {
   py::classh<Target>(module, "SteeringTarget",
                      "What a behaviour refers to: agents, or given values.")
       .def(py::init(&NewTarget), "position"_a = py::none(), "velocity"_a = py::none(),
            "heading"_a = py::none(), py::kw_only(), "agent"_a = py::none(),
-           "Each is one value or one per member, in metres, m/s and radians; or agents by id.");
+           "Each is one value or one per member, in metres, m/s and radians; or agents by id.")
+      .def(Pickling<Target>("steering target"));
 
   py::classh<Pattern>(module, "FormationPattern",
                       "The slots of a formation, in the leader's frame.")
@@ -206,7 +221,8 @@ void BindValues(py::module_& module) {
             return ToArray(SlotPositions(self, members, ToPoint(leader, "leader"), heading));
           },
           "members"_a, "leader"_a = py::make_tuple(0, 0), "heading"_a = 0.0,
-          "The (members, 2) slots in metres, for a leader whose heading is in radians.");
+          "The (members, 2) slots in metres, for a leader whose heading is in radians.")
+      .def(Pickling<Pattern>("formation pattern"));
 
   py::classh<Blend>(module, "Blend", "A weighted sum of behaviours, made with + and *.")
       .def(py::init<>(), "The empty blend, which keeps the velocity.")
@@ -224,16 +240,7 @@ void BindValues(py::module_& module) {
            "max_accel"_a = py::none(), "max_rotation"_a = py::none(), "max_angular"_a = py::none(),
            "time_to_target"_a = py::none(),
            "A copy with other limits, in m/s, m/s², rad/s, rad/s² and seconds.")
-      .def(py::pickle(
-          [](Blend self) {
-            return py::bytes(WriteSnapshot("blend", [&](Archive& archive) { archive(self); }));
-          },
-          [](const py::bytes& bytes) {
-            Blend blend;
-            ReadSnapshot(std::string_view(bytes), "blend",
-                         [&](Archive& archive) { archive(blend); });
-            return blend;
-          }));
+      .def(Pickling<Blend>("blend"));
 }
 
 void BindMoving(py::module_& module) {

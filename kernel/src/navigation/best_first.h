@@ -27,7 +27,7 @@ class BestFirst {
 
   bool Improves(int32_t node, double cost) const {
     // Sums of the same steps in another order differ by rounding alone.
-    return nodes_[node].mark < open_mark_ || cost < nodes_[node].cost * (1 - 1e-12);
+    return (int{nodes_[node].mark < open_mark_} | int{cost < nodes_[node].cost * (1 - 1e-12)}) != 0;
   }
 
   bool closed(int32_t node) const { return nodes_[node].mark > open_mark_; }

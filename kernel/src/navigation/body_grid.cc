@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "agmen/core/interrupt.h"
 #include "agmen/core/parallel.h"
 #include "space/outline.h"
 
@@ -25,6 +26,7 @@ std::vector<uint8_t> Clearance(const Terrain& terrain, int span) {
   const std::vector<Segment> walls = terrain.WallSegments();
   std::vector<uint8_t> clearance(frame.cell_count(), kFar);
   ParallelFor(frame.height, std::max(128, frame.height / 32), [&](size_t begin, size_t end) {
+    PollInterrupt();
     GridFrame band = frame;
     band.origin.y += static_cast<double>(begin) * frame.cell_size;
     band.height = static_cast<int32_t>(end - begin);
@@ -82,6 +84,7 @@ void BodyGrid::FindEscapes(const std::vector<uint8_t>& clearance) {
     if (escapes_[next] == kNoEscape && clearance[next] != kFar) accept(next, step ^ 2);
   };
   for (int depth = 0; depth <= span_; ++depth) {
+    PollInterrupt();
     for (const int32_t cell : ring) {
       for (int step = 0; step < 4; ++step) {
         spread(cell, step, [&](int32_t next, int back) {

@@ -5,6 +5,8 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "navigation/cell_bits.cc"
 #include "core/simd.h"
+// After simd.h, which sets the target.
+#include "core/compress-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace agmen::HWY_NAMESPACE {
@@ -13,10 +15,8 @@ namespace agmen::HWY_NAMESPACE {
 template <class Tag, class Test>
 HWY_INLINE void PackRow(Tag tag, size_t width, uint64_t* words, const Test& test) {
   for (size_t x = 0; x < width; x += hn::Lanes(tag)) {
-    uint64_t bits = 0;
-    hn::StoreMaskBits(tag, hn::And(test(x), hn::FirstN(tag, std::min(hn::Lanes(tag), width - x))),
-                      reinterpret_cast<uint8_t*>(&bits));
-    words[x / 64] |= bits << (x % 64);
+    const auto inside = hn::FirstN(tag, std::min(hn::Lanes(tag), width - x));
+    words[x / 64] |= BitsOf(tag, hn::And(test(x), inside)) << (x % 64);
   }
 }
 
@@ -39,6 +39,30 @@ void PackCorners(const uint8_t* moves, size_t width, uint64_t* words) {
   });
 }
 
+/// Marks the cells of a row that can step onto another cost.
+void PackBorders(const GridGraph& graph, int32_t first, uint64_t* words) {
+  const hn::Rebind<uint8_t, decltype(kInts)> bytes;
+  const float* const cost = graph.cost().data();
+  // Costs are padded at the end only, so a vector that would start before them is copied.
+  const auto costs_at = [&](ptrdiff_t cell) HWY_ATTR {
+    if (cell >= 0) return hn::LoadU(kFloats, cost + std::min(cell, std::ssize(graph.cost())));
+    std::array<float, 2 * kLanes> shifted{};
+    std::copy_n(cost, kLanes, &shifted[std::min<size_t>(-cell, kLanes)]);
+    return hn::LoadU(kFloats, shifted.data());
+  };
+  PackRow(kFloats, graph.frame().width, words, [&](size_t x) HWY_ATTR {
+    const auto cell = static_cast<ptrdiff_t>(first + x);
+    const Ints moves = hn::PromoteTo(kInts, hn::LoadU(bytes, &graph.moves()[cell]));
+    const Floats own = hn::LoadU(kFloats, cost + cell);
+    FloatMask borders = hn::FirstN(kFloats, 0);
+    for (int step = 0; step < 8; ++step) {
+      const FloatMask allowed = hn::RebindMask(kFloats, hn::TestBit(moves, SplatInt(1 << step)));
+      borders = hn::Or(borders, hn::And(allowed, costs_at(cell + graph.offset(step)) != own));
+    }
+    return borders;
+  });
+}
+
 }  // namespace agmen::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -47,6 +71,7 @@ namespace agmen {
 
 HWY_EXPORT(PackBlocked);
 HWY_EXPORT(PackCorners);
+HWY_EXPORT(PackBorders);
 
 namespace {
 
@@ -59,14 +84,6 @@ BitGrid FromRows(const GridFrame& frame, const FillRow& fill) {
     }
   });
   return bits;
-}
-
-bool BordersOtherCost(const GridGraph& graph, int32_t cell) {
-  for (uint32_t moves = graph.moves()[cell]; moves != 0; moves &= moves - 1) {
-    if (graph.cost()[cell + graph.offset(std::countr_zero(moves))] != graph.cost()[cell])
-      return true;
-  }
-  return false;
 }
 
 /// Transposes 64 x 64 bits by swapping ever smaller off-diagonal blocks.
@@ -95,10 +112,7 @@ BitGrid TurningCells(const GridGraph& graph) {
   const int32_t width = graph.frame().width;
   return FromRows(graph.frame(), [&](BitGrid& bits, int32_t y, int32_t first) {
     HWY_DYNAMIC_DISPATCH(PackCorners)(&graph.moves()[first], width, bits.row(y));
-    if (graph.uniform()) return;
-    for (int32_t x = 0; x < width; ++x) {
-      if (BordersOtherCost(graph, first + x)) bits.Set(x, y);
-    }
+    if (!graph.uniform()) HWY_DYNAMIC_DISPATCH(PackBorders)(graph, first, bits.row(y));
   });
 }
 

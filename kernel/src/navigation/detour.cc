@@ -2,10 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cmath>
 
-#include "navigation/best_first.h"
+#include "navigation/explore.h"
 
 namespace agmen {
 namespace {
@@ -33,54 +32,79 @@ std::span<const uint8_t> TraceSteps(const GridGraph& graph, const StepField& fie
 }
 
 // A* with the field as its heuristic, which is Dijkstra on the cost over and above the field's.
-Detour Search(const GridGraph& graph, const StepField& field, int32_t start, float finish_distance,
-              float cost_to_beat, FunctionRef<float(int32_t, int32_t)> toll) {
-  const int32_t width = graph.frame().width;
-  const int32_t left = start % width - kSide / 2;
-  const int32_t top = start / width - kSide / 2;
-  const float* distance = field.distance.data();
-  std::array<float, 8> lengths{};
-  for (int step = 0; step < 8; ++step) {
-    lengths[step] =
-        static_cast<float>(OctileLength(kStepX[step], kStepY[step]) * graph.frame().cell_size);
-  }
-  // The least cost of arriving at each node, before its toll.
-  std::array<float, size_t{kSide} * kSide> arrival;
-  arrival.fill(cost_to_beat);
-  arrival[kMiddle] = 0;
-  BestFirst& search = NewSearch(arrival.size());
-  search.Open(kMiddle, -1, 0, 0);
-  for (int32_t node = search.Next(); node >= 0; node = search.Next()) {
-    const int32_t x = node % kSide;
-    const int32_t y = node / kSide;
-    const int32_t cell = (top + y) * width + left + x;
-    const auto so_far = static_cast<float>(search.cost(node));
-    if (distance[cell] <= finish_distance) {
-      return {TraceSteps(graph, field, search, node, cell), so_far};
+struct Window {
+  struct Visit {
+    bool IsEnd() const { return distance[cell] <= window.finish_distance; }
+    uint32_t Moves() const {
+      return std::min(x, y) == 0 || std::max(x, y) == kSide - 1 ? 0 : window.graph.moves()[cell];
     }
-    if (std::min(x, y) == 0 || std::max(x, y) == kSide - 1) continue;
-    // All eight steps are priced without a branch, since few will be kept and no CPU can guess
-    // which.
-    const uint32_t moves = graph.moves()[cell];
-    std::array<float, 8> costs;
-    uint32_t better = 0;
-#pragma GCC unroll 8
+    float CostAfter(int step, uint32_t allowed) const {
+      const int32_t to = window.graph.StepOrStay(cell, step, allowed);
+      const float wasted =
+          window.lengths[step] * window.graph.cost()[to] + (distance[to] - distance[cell]);
+      return so_far + std::abs(wasted);  // It is negative only by rounding.
+    }
+    bool Improves(int step, uint32_t /*allowed*/, float cost) const {
+      return cost + kSameCost < window.arrival[node + NodeOffset(step)];
+    }
+    void Open(int step, float cost) const {
+      window.arrival[node + NodeOffset(step)] = cost;
+      cost += window.toll(window.left + x + kStepX[step], window.top + y + kStepY[step]);
+      if (cost + kSameCost < window.cost_to_beat)
+        window.search.Open(node + NodeOffset(step), node, cost, 0);
+    }
+
+    Window& window;
+    const float* distance;
+    int32_t node;
+    int32_t x;
+    int32_t y;
+    int32_t cell;
+    float so_far;
+  };
+
+  Window(const GridGraph& graph, int32_t start, float finish_distance, float cost_to_beat,
+         FunctionRef<float(int32_t, int32_t)> toll)
+      : graph(graph),
+        search(NewSearch(size_t{kSide} * kSide)),
+        toll(toll),
+        left(start % graph.frame().width - kSide / 2),
+        top(start / graph.frame().width - kSide / 2),
+        finish_distance(finish_distance),
+        cost_to_beat(cost_to_beat) {
     for (int step = 0; step < 8; ++step) {
-      const uint32_t allowed = moves >> step & 1;
-      const int32_t to = cell + (graph.offset(step) & -static_cast<int32_t>(allowed));
-      const float wasted = lengths[step] * graph.cost()[to] + (distance[to] - distance[cell]);
-      costs[step] = so_far + std::abs(wasted);  // It is negative only by rounding.
-      better |= (allowed & (costs[step] + kSameCost < arrival[node + NodeOffset(step)])) << step;
+      lengths[step] =
+          static_cast<float>(OctileLength(kStepX[step], kStepY[step]) * graph.frame().cell_size);
     }
-    for (; better != 0; better &= better - 1) {
-      const int step = std::countr_zero(better);
-      arrival[node + NodeOffset(step)] = costs[step];
-      const float cost = costs[step] + toll(left + x + kStepX[step], top + y + kStepY[step]);
-      if (cost + kSameCost < cost_to_beat) search.Open(node + NodeOffset(step), node, cost, 0);
-    }
+    arrival.fill(cost_to_beat);
+    arrival[kMiddle] = 0;
   }
-  return {{}, cost_to_beat};
-}
+
+  Detour Search(const StepField& field) {
+    const auto visit = [&](int32_t node) {
+      const int32_t x = node % kSide;
+      const int32_t y = node / kSide;
+      const int32_t cell = (top + y) * graph.frame().width + left + x;
+      return Visit{
+          *this, field.distance.data(), node, x, y, cell, static_cast<float>(search.cost(node))};
+    };
+    search.Open(kMiddle, -1, 0, 0);
+    const int32_t last = Explore(search, visit);
+    if (last < 0) return {{}, cost_to_beat};
+    return {TraceSteps(graph, field, search, last, visit(last).cell), visit(last).so_far};
+  }
+
+  const GridGraph& graph;
+  BestFirst& search;
+  FunctionRef<float(int32_t, int32_t)> toll;
+  int32_t left;
+  int32_t top;
+  float finish_distance;
+  float cost_to_beat;
+  std::array<float, 8> lengths;
+  std::array<float, size_t{kSide} * kSide>
+      arrival;  // The least cost at each node, before its toll.
+};
 
 }  // namespace
 
@@ -89,9 +113,7 @@ StepField::StepField(const GridGraph& graph, std::span<const int32_t> goals) {
   DistanceField(graph, goals, exact);
   distance.assign(exact.begin(), exact.end());
   step.resize(exact.size());
-  for (int32_t cell = 0; cell < std::ssize(exact); ++cell) {
-    step[cell] = DownhillStep(graph, exact, cell);
-  }
+  DownhillSteps(graph, exact, 0, step);
 }
 
 Detour PlanDetour(const GridGraph& graph, const StepField& field, int32_t start, int look_ahead,
@@ -115,7 +137,7 @@ Detour PlanDetour(const GridGraph& graph, const StepField& field, int32_t start,
     tolls_before = tolls;
   }
   if (tolls_before == 0) return {{}, 0};
-  return Search(graph, field, start, field.distance[last_free], tolls_before, toll);
+  return Window(graph, start, field.distance[last_free], tolls_before, toll).Search(field);
 }
 
 }  // namespace agmen

@@ -95,7 +95,8 @@ HWY_NOINLINE uint32_t RelaxEach(const GridGraph& graph, double* distance, int32_
 }  // namespace
 
 /// `unsettled` starts as a copy of the graph's moves.
-void Flood(const GridGraph& graph, BucketQueue& queue, uint8_t* unsettled, double* distance) {
+size_t Flood(const GridGraph& graph, BucketQueue& queue, uint8_t* unsettled, double* distance,
+             int32_t until) {
   const uint8_t* const moves = graph.moves().data();
   const bool uniform = graph.uniform();
   const float min_cost = graph.min_cost();
@@ -118,7 +119,8 @@ void Flood(const GridGraph& graph, BucketQueue& queue, uint8_t* unsettled, doubl
       return hwy::PopCount(subset);
     });
   };
-  for (size_t round = 1;; ++round) {
+  size_t settled = 0;
+  for (size_t round = 1; until < 0 || unsettled[until] != 0; ++round) {
     const std::span<int32_t> cells = queue.Pop();
     if (cells.empty()) break;
     if (round % 256 == 0) PollInterrupt();
@@ -138,7 +140,9 @@ void Flood(const GridGraph& graph, BucketQueue& queue, uint8_t* unsettled, doubl
       push(cell, straight, lowered % 16, here + rate);
       push(cell, diagonal, lowered / 16, here + rate * std::numbers::sqrt2);
     }
+    settled += count;
   }
+  return settled;
 }
 
 }  // namespace agmen::HWY_NAMESPACE
@@ -149,10 +153,11 @@ namespace agmen {
 
 HWY_EXPORT(Flood);
 
-void DistanceField(const GridGraph& graph, std::span<const int32_t> goals,
-                   std::span<double> distance) {
+size_t DistanceField(const GridGraph& graph, std::span<const int32_t> goals,
+                     std::span<double> distance, int32_t until) {
   Require(distance.size() == graph.cost().size(), "distance must have one value per cell");
   for (const int32_t goal : goals) graph.RequireOpen(goal, "the goal");
+  if (until != -1) graph.RequireOpen(until, "until");
   thread_local BucketQueue queue;
   thread_local std::vector<uint8_t> unsettled;
   unsettled.assign(graph.moves().begin(), graph.moves().end());
@@ -162,7 +167,7 @@ void DistanceField(const GridGraph& graph, std::span<const int32_t> goals,
     distance[goal] = 0;
     queue.PushOne(0, goal);
   }
-  HWY_DYNAMIC_DISPATCH(Flood)(graph, queue, unsettled.data(), distance.data());
+  return HWY_DYNAMIC_DISPATCH(Flood)(graph, queue, unsettled.data(), distance.data(), until);
 }
 
 }  // namespace agmen

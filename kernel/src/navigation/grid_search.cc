@@ -1,11 +1,12 @@
 #include "agmen/navigation/grid_search.h"
 
-#include <bit>
 #include <cmath>
 
 #include "agmen/core/error.h"
 #include "agmen/core/interrupt.h"
-#include "navigation/best_first.h"
+#include "agmen/navigation/flow_field.h"
+#include "navigation/explore.h"
+#include "space/key_sort.h"
 
 namespace agmen {
 namespace {
@@ -14,29 +15,50 @@ bool IsOpen(const GridGraph& graph, int32_t cell) {
   return cell >= 0 && cell < std::ssize(graph.cost()) && graph.open(cell);
 }
 
-/// Expands cells until `done(cell, cost)`, and returns that cell or -1. `estimate(cell, x, y)` is
-/// the heuristic. Routes dearer than `limit` are dropped.
+/// A search of a whole grid. It drops routes dearer than `limit`, and ends once `done(cell)`.
 template <class Estimate, class Done>
-int32_t Explore(const GridGraph& graph, BestFirst& search, int32_t start,
-                std::span<const float> toll, double limit, const Estimate& estimate,
-                const Done& done) {
-  const int32_t width = graph.frame().width;
-  search.Open(start, -1, 0, estimate(start, start % width, start / width));
-  for (uint32_t round = 1;; ++round) {
-    const int32_t cell = search.Next();
-    if (cell < 0 || done(cell, search.cost(cell))) return cell;
-    if (round % 65536 == 0) PollInterrupt();
-    const double here = search.cost(cell);
-    for (uint32_t moves = graph.moves()[cell]; moves != 0; moves &= moves - 1) {
-      const int step = std::countr_zero(moves);
-      const int32_t next = cell + graph.offset(step);
-      const double cost = here + graph.StepCost(cell, step) + (toll.empty() ? 0 : toll[next]);
-      if (!search.Improves(next, cost) || !(cost <= limit)) continue;
-      search.Open(next, cell, cost,
-                  estimate(next, cell % width + kStepX[step], cell / width + kStepY[step]));
+struct GridSearch {
+  struct Visit {
+    bool IsEnd() const { return grid.done(cell); }
+    uint32_t Moves() const { return grid.graph.moves()[cell]; }
+    double CostAfter(int step, uint32_t allowed) const {
+      const int32_t next = grid.graph.StepOrStay(cell, step, allowed);
+      return so_far + grid.graph.length(step) * grid.graph.cost()[next] +
+             (grid.toll.empty() ? 0 : grid.toll[next]);
     }
+    bool Improves(int step, uint32_t allowed, double cost) const {
+      return grid.search.Improves(grid.graph.StepOrStay(cell, step, allowed), cost);
+    }
+    void Open(int step, double cost) const {
+      const int32_t next = cell + grid.graph.offset(step);
+      if (cost <= grid.limit) grid.search.Open(next, cell, cost, grid.estimate(next));
+    }
+
+    const GridSearch& grid;
+    int32_t cell;
+    double so_far;
+  };
+
+  int32_t From(int32_t start) const {
+    search.Open(start, -1, 0, estimate(start));
+    uint32_t visits = 0;
+    return Explore(search, [&](int32_t cell) {
+      if (++visits % 65536 == 0) PollInterrupt();
+      return Visit{*this, cell, search.cost(cell)};
+    });
   }
-}
+
+  const GridGraph& graph;
+  BestFirst& search;
+  std::span<const float> toll;
+  double limit;
+  Estimate estimate;
+  Done done;
+};
+
+template <class Estimate, class Done>
+GridSearch(const GridGraph&, BestFirst&, std::span<const float>, double, Estimate, Done)
+    -> GridSearch<Estimate, Done>;
 
 double Guess(Heuristic heuristic, int32_t dx, int32_t dy) {
   if (heuristic == Heuristic::kOctile) return OctileLength(dx, dy);
@@ -44,55 +66,80 @@ double Guess(Heuristic heuristic, int32_t dx, int32_t dy) {
   return Length(Vec2{static_cast<double>(dx), static_cast<double>(dy)});
 }
 
+// A distance field takes this many cells in the time that A* takes one.
+constexpr uint32_t kFloodedPerVisit = 6;
+
+// The visits after which A* has taken a third of what a distance field would, for a route this
+// long.
+uint32_t Patience(const GridGraph& graph, double length) {
+  const auto cells = static_cast<double>(graph.cost().size());
+  const double flooded = cells / 32 + std::min(2.5 * length * length, cells / 2);
+  return 256 + static_cast<uint32_t>(flooded / kFloodedPerVisit / 3);
+}
+
+SearchResult RouteDownAField(const GridGraph& graph, int32_t start, int32_t goal,
+                             std::vector<int32_t>& cells) {
+  thread_local Buffer<double> scratch;
+  const std::span<double> distance = Room(scratch, graph.cost().size());
+  const size_t flooded = DistanceField(graph, {&goal, 1}, distance, start);
+  if (distance[start] != kUnreachable) cells.push_back(start);
+  while (!cells.empty() && cells.back() != goal) {
+    const int32_t next = Downhill(graph, distance, cells.back());
+    Require(next != cells.back(), "the route costs too much to tell its cheapest steps apart");
+    cells.push_back(next);
+  }
+  return {distance[start], static_cast<uint32_t>(flooded / kFloodedPerVisit)};
+}
+
 }  // namespace
 
 SearchResult FindRoute(const GridGraph& graph, int32_t start, int32_t goal,
                        std::vector<int32_t>& cells, const SearchOptions& options) {
   const size_t count = graph.cost().size();
-  const std::span<const double> field = options.distance_to_goal;
   Require(options.toll.empty() || options.toll.size() == count, "toll needs one value per cell");
-  Require(field.empty() || field.size() == count, "distance_to_goal needs one value per cell");
   cells.clear();
-  SearchResult result{kUnreachable, 0};
-  if (!IsOpen(graph, start)) return result;
-  if (field.empty() ? !IsOpen(graph, goal) : field[start] == kUnreachable) return result;
+  if (!IsOpen(graph, start) || !IsOpen(graph, goal)) return {kUnreachable, 0};
 
-  BestFirst& search = NewSearch(count);
-  const auto run = [&](const auto& estimate, const auto& is_goal) {
-    return Explore(graph, search, start, options.toll, std::numeric_limits<double>::max(), estimate,
-                   [&](int32_t cell, double /*cost*/) {
-                     ++result.work;
-                     return is_goal(cell);
-                   });
+  const int32_t width = graph.frame().width;
+  const auto length_from = [=, heuristic = options.heuristic](int32_t cell) {
+    return Guess(heuristic, cell % width - goal % width, cell / width - goal / width);
   };
-  int32_t last = -1;
-  if (field.empty()) {
-    const double rate = graph.frame().cell_size * graph.min_cost();
-    const int32_t goal_x = goal % graph.frame().width;
-    const int32_t goal_y = goal / graph.frame().width;
-    last = run([&](int32_t /*cell*/, int32_t x,
-                   int32_t y) { return rate * Guess(options.heuristic, x - goal_x, y - goal_y); },
-               [&](int32_t cell) { return cell == goal; });
-  } else {
-    last = run([&](int32_t cell, int32_t /*x*/, int32_t /*y*/) { return field[cell]; },
-               [&](int32_t cell) { return field[cell] == 0; });
+  const double rate = graph.frame().cell_size * graph.min_cost();
+  const bool may_flood = options.toll.empty() && options.heuristic != Heuristic::kManhattan;
+  const uint32_t patience = may_flood ? Patience(graph, length_from(start)) : 0;
+  uint32_t visits = 0;
+  BestFirst& search = NewSearch(count);
+  const int32_t last = GridSearch{
+      graph,
+      search,
+      options.toll,
+      std::numeric_limits<double>::max(),
+      [=](int32_t cell) { return rate * length_from(cell); },
+      [&](int32_t cell) {
+        return ++visits == patience || cell == goal;
+      }}.From(start);
+  if (last < 0) return {kUnreachable, visits};
+  if (last != goal) {
+    const SearchResult result = RouteDownAField(graph, start, goal, cells);
+    return {result.cost, result.work + visits};
   }
   search.Trace(last, cells);
-  if (last >= 0) result.cost = search.cost(last);
-  return result;
+  return {search.cost(last), visits};
 }
 
 std::span<const ReachedCell> CellsWithin(const GridGraph& graph, int32_t start, double limit) {
-  thread_local std::vector<ReachedCell> reached;
+  thread_local std::vector<ReachedCell> thread_reached;
+  std::vector<ReachedCell>& reached = thread_reached;
   reached.clear();
   if (!IsOpen(graph, start)) return {};
   BestFirst& search = NewSearch(graph.cost().size());
-  Explore(
-      graph, search, start, {}, limit, [](int32_t, int32_t, int32_t) { return 0.0; },
-      [&](int32_t cell, double cost) {
-        reached.push_back({cell, cost});
-        return false;
-      });
+  const auto list = [&](int32_t cell) {
+    reached.push_back({cell, search.cost(cell)});
+    return false;
+  };
+  GridSearch{graph, search, std::span<const float>(), limit, [](int32_t /*cell*/) { return 0.0; },
+             list}
+      .From(start);
   // A cell that was opened again is listed twice, and only one entry has its final cost.
   std::erase_if(reached, [&](ReachedCell entry) { return entry.cost != search.cost(entry.cell); });
   return reached;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "agmen/core/error.h"
 #include "agmen/core/interrupt.h"
 
 namespace agmen {
@@ -12,11 +13,19 @@ Lrta::Lrta(const GridGraph& graph, int32_t goal)
   graph.RequireOpen(goal, "the goal");
   const int32_t width = graph.frame().width;
   const double rate = graph.frame().cell_size * graph.min_cost();
-  for (int32_t cell = 0; cell < std::ssize(estimates_); ++cell) {
-    if (!graph.open(cell)) continue;
-    estimates_[cell] =
-        rate * OctileLength(cell % width - goal % width, cell / width - goal / width);
+  const int32_t goal_x = goal % width;
+  for (int32_t y = 0; y < graph.frame().height; ++y) {
+    const int32_t dy = y - goal / width;
+    for (int32_t x = 0, cell = y * width; x < width; ++x, ++cell) {
+      if (graph.open(cell)) estimates_[cell] = rate * OctileLength(x - goal_x, dy);
+    }
   }
+}
+
+void Lrta::Recall(std::span<const double> estimates) {
+  Require(estimates.size() == estimates_.size(), "estimates must have one value per cell");
+  std::ranges::transform(estimates_, estimates, estimates_.begin(),
+                         [](double own, double other) { return std::max(own, other); });
 }
 
 Lrta::Choice Lrta::BestNeighbor(int32_t cell) const {

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "agmen/core/interrupt.h"
 #include "navigation/cell_bits.h"
 
 namespace agmen {
@@ -42,6 +43,7 @@ Regions::Regions(const GridGraph& graph) {
   std::vector<int32_t> parents(run_starts_.Count());
   std::iota(parents.begin(), parents.end(), 0);
   for (int32_t y = 1; y < frame.height; ++y) {
+    if (y % 256 == 0) PollInterrupt();
     joins.ForEachInRow(y, [&](int32_t x) {
       const int32_t a = Root(parents, run_starts_.Rank(x, y));
       const int32_t b = Root(parents, run_starts_.Rank(x, y - 1));
@@ -62,6 +64,18 @@ Regions::Regions(const GridGraph& graph) {
   for (int32_t label = 0; label < std::ssize(roots); ++label) labels_[roots[label]] = label;
   for (int32_t run = 0; run < std::ssize(parents); ++run)
     labels_[run] = labels_[Root(parents, run)];
+}
+
+void Regions::FillRow(int32_t y, std::span<const float> cost, int32_t* regions) const {
+  int32_t done = 0;
+  int32_t region = -1;
+  run_starts_.ForEachInRow(y, [&](int32_t x) {
+    std::fill(regions + done, regions + x, region);
+    done = x;
+    region = At(x, y);
+  });
+  std::fill(regions + done, regions + cost.size(), region);
+  for (size_t x = 0; x < cost.size(); ++x) regions[x] = cost[x] == kBlocked ? -1 : regions[x];
 }
 
 }  // namespace agmen

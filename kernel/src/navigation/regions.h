@@ -15,6 +15,8 @@ class Regions {
 
   /// The cell must be open.
   int32_t At(int32_t x, int32_t y) const { return labels_[run_starts_.Rank(x, y)]; }
+  /// Gives the cells of a row their regions, and -1 where they are blocked.
+  void FillRow(int32_t y, std::span<const float> cost, int32_t* regions) const;
 
  private:
   BitGrid run_starts_;

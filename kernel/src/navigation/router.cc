@@ -1,5 +1,6 @@
 #include "agmen/navigation/router.h"
 
+#include "agmen/core/parallel.h"
 #include "navigation/lazy.h"
 #include "navigation/subgoal_graph.h"
 
@@ -39,6 +40,16 @@ int32_t Router::Region(int32_t cell) const {
   if (cell < 0 || cell >= std::ssize(graph_.cost()) || !graph_.open(cell)) return -1;
   const int32_t width = graph_.frame().width;
   return indexes_->regions.Get(graph_).At(cell % width, cell / width);
+}
+
+void Router::FillRegions(std::span<int32_t> regions) const {
+  const Regions& runs = indexes_->regions.Get(graph_);
+  const size_t width = graph_.frame().width;
+  ParallelFor(graph_.frame().height, ChunkCount(65536, width), [&](size_t begin, size_t end) {
+    for (size_t y = begin; y < end; ++y)
+      runs.FillRow(static_cast<int32_t>(y), graph_.cost().subspan(y * width, width),
+                   &regions[y * width]);
+  });
 }
 
 SearchResult Router::Turns(int32_t start, int32_t goal, double slack,

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <numeric>
 
+#include "agmen/core/interrupt.h"
 #include "agmen/core/parallel.h"
 #include "navigation/best_first.h"
 #include "navigation/cell_bits.h"
@@ -151,6 +152,7 @@ void SubgoalGraph::LinkAll() {
   std::atomic<size_t> total = 0;
   ParallelFor(spots_.size(), kNodeChunk, [&](size_t begin, size_t end) {
     if (total > budget) return;
+    PollInterrupt();
     std::vector<int32_t> found;
     for (size_t node = begin; node < end; ++node) {
       const size_t before = found.size();
@@ -175,6 +177,7 @@ std::vector<float> SubgoalGraph::CostsOf(int32_t landmark, bool towards) const {
   for (int32_t node = search.Next(); node >= 0; node = search.Next()) {
     const double here = search.cost(node);
     costs[node] = static_cast<float>(here);
+    if (node % 4096 == 4095) PollInterrupt();
     for (const int32_t next : links(node)) {
       const double cost =
           here + OctileLength(spots_[node], spots_[next]) * rate(towards ? node : next);

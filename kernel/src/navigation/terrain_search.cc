@@ -11,7 +11,13 @@
 namespace agmen {
 namespace {
 
-constexpr size_t kRouteChunk = 32;
+// On a large map even one route may be worth a task.
+size_t RoutesPerTask(size_t routes, const Terrain& terrain) {
+  constexpr size_t kMost = 32;
+  constexpr size_t kSmallMap = 16384;
+  if (terrain.cost().size() < kSmallMap) return kMost;
+  return std::clamp<size_t>(routes / 16 / ThreadCount(), 1, kMost);
+}
 
 size_t PairCount(size_t starts, size_t goals) {
   Require(starts == goals || starts == 1 || goals == 1, "there are ", starts, " starts but ", goals,
@@ -26,10 +32,11 @@ auto OneOrNth(const Items& items, size_t index) {
 
 /// `find(i, items)` returns the cost of route i and fills `items`, which `place` makes points of.
 template <class Item, class Find, class Place>
-RouteBatch Collect(size_t count, const Find& find, const Place& place) {
+RouteBatch Collect(size_t count, const Terrain& terrain, const Find& find, const Place& place) {
+  const size_t per_task = RoutesPerTask(count, terrain);
   RouteBatch batch{{}, std::vector<int64_t>(count + 1), std::vector<double>(count)};
-  std::vector<std::vector<Item>> chunks(ChunkCount(count, kRouteChunk));
-  ParallelFor(count, kRouteChunk, [&](size_t begin, size_t end) {
+  std::vector<std::vector<Item>> chunks(ChunkCount(count, per_task));
+  ParallelFor(count, per_task, [&](size_t begin, size_t end) {
     thread_local std::vector<Item> route;
     thread_local std::vector<Item> chunk;
     chunk.clear();
@@ -39,12 +46,12 @@ RouteBatch Collect(size_t count, const Find& find, const Place& place) {
       batch.offsets[i + 1] = std::ssize(route);
       chunk.insert(chunk.end(), route.begin(), route.end());
     }
-    chunks[begin / kRouteChunk] = chunk;
+    chunks[begin / per_task] = chunk;
   });
   std::partial_sum(batch.offsets.begin(), batch.offsets.end(), batch.offsets.begin());
   batch.points.resize(batch.offsets.back());
-  ParallelFor(count, kRouteChunk, [&](size_t begin, size_t /*end*/) {
-    std::ranges::transform(chunks[begin / kRouteChunk], batch.points.begin() + batch.offsets[begin],
+  ParallelFor(count, per_task, [&](size_t begin, size_t /*end*/) {
+    std::ranges::transform(chunks[begin / per_task], batch.points.begin() + batch.offsets[begin],
                            place);
   });
   return batch;
@@ -77,6 +84,18 @@ std::vector<int32_t> TerrainSearch::CellsOf(std::span<const Vec2> points,
   return cells;
 }
 
+int32_t TerrainSearch::CellOf(Vec2 point, std::string_view name) const {
+  const int32_t cell = terrain().OpenCellAt(point);
+  return cell >= 0 ? cell : CellsOf({&point, 1}, name)[0];
+}
+
+double TerrainSearch::ExactRoute(int32_t start, int32_t goal, bool indexed,
+                                 std::vector<int32_t>& cells) const {
+  return (indexed ? router_.Route(start, goal, cells)
+                  : FindRoute(router_.graph(), start, goal, cells))
+      .cost;
+}
+
 RouteBatch TerrainSearch::ExactRoutes(std::span<const Vec2> starts, std::span<const Vec2> goals,
                                       bool indexed) const {
   const size_t count = PairCount(starts.size(), goals.size());
@@ -85,13 +104,9 @@ RouteBatch TerrainSearch::ExactRoutes(std::span<const Vec2> starts, std::span<co
   if (indexed) router_.Prepare();
   const GridFrame frame = terrain().frame();
   return Collect<int32_t>(
-      count,
+      count, terrain(),
       [&](size_t i, std::vector<int32_t>& cells) {
-        const int32_t start = OneOrNth(from, i);
-        const int32_t goal = OneOrNth(to, i);
-        return (indexed ? router_.Route(start, goal, cells)
-                        : FindRoute(router_.graph(), start, goal, cells))
-            .cost;
+        return ExactRoute(OneOrNth(from, i), OneOrNth(to, i), indexed, cells);
       },
       [frame](int32_t cell) { return frame.Center(cell); });
 }
@@ -104,7 +119,7 @@ RouteBatch TerrainSearch::SmoothRoutes(std::span<const Vec2> starts, std::span<c
   RequireWalkable(terrain(), goals, "goal", [&](size_t i) { return terrain().Contains(goals[i]); });
   navigator_.Prepare(radius);
   return Collect<Vec2>(
-      count,
+      count, terrain(),
       [&](size_t i, std::vector<Vec2>& points) {
         const Vec2 start = OneOrNth(starts, i);
         if (!navigator_.PlanRoute(start, OneOrNth(goals, i), radius, points).found)
@@ -142,6 +157,11 @@ std::vector<int32_t> TerrainSearch::Regions(std::span<const Vec2> points, double
 
 std::vector<int32_t> TerrainSearch::RegionGrid(double radius) const {
   const GridFrame& frame = terrain().frame();
+  if (radius == 0 && !terrain().has_outline()) {
+    std::vector<int32_t> regions(frame.cell_count());
+    router_.FillRegions(regions);
+    return regions;
+  }
   return RegionsAt(
       frame.cell_count(), [&](size_t i) { return frame.Center(static_cast<int32_t>(i)); }, radius);
 }

@@ -23,7 +23,7 @@ _FIXED_POINT = 10_000
 _PEER_PROBLEMS = 40
 
 
-def _cluttered(side: int, varied: bool) -> Grid:
+def cluttered(side: int, varied: bool) -> Grid:
     """Blocks over a fifth of the ground, which costs 1 or, if ``varied``, 1 to 4 in each cell."""
     random = np.random.default_rng(side)
     cost = random.integers(1, 5 if varied else 2, (side, side)).astype(np.float32)
@@ -104,7 +104,7 @@ def flow(settings: Settings) -> Iterator[Result]:
         for side in (256,) if settings.quick else (512, 1024):
             for varied in (False, True):
                 case = f"{side}², {'costs 1 to 4' if varied else 'one cost'}"
-                yield _race_fields(case, _cluttered(side, varied), settings.quick)
+                yield _race_fields(case, cluttered(side, varied), settings.quick)
 
 
 def read_problems(path: Path, cost: Grid) -> tuple[Grid, Grid, Grid]:
@@ -168,7 +168,7 @@ def _race_routes(
 def routes(settings: Settings) -> Iterator[Result]:
     "Exact routes on one thread, set-up included: a generated map and the Moving AI problems."
     with threads(1):
-        cost = _cluttered(128 if settings.quick else 512, varied=False)
+        cost = cluttered(128 if settings.quick else 512, varied=False)
         terrain = Terrain(cost)
         ends = terrain.free_points(1020, radius=0, within=terrain.regions() == 0).astype(int)
         starts, goals = ends[20:], ends[:20].repeat(50, axis=0)

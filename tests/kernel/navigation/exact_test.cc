@@ -128,7 +128,7 @@ TEST(Router, SearchesTheGridWhereEveryCellDiffers) {
   }
 }
 
-TEST(FindRoute, PaysTollsWithOrWithoutAField) {
+TEST(FindRoute, PaysTolls) {
   for (uint64_t seed = 0; seed < 20; ++seed) {
     const Terrain terrain = test::RandomGrid(seed, 1, true);
     const GridGraph graph(terrain);
@@ -138,15 +138,10 @@ TEST(FindRoute, PaysTollsWithOrWithoutAField) {
     const int32_t goal = RandomOpenCell(terrain, random);
     const int32_t start = RandomOpenCell(terrain, random);
     const double expected = PlainField(terrain, {goal}, toll)[start];
-    const std::vector<double> field = PlainField(terrain, {goal});
     std::vector<int32_t> cells;
     EXPECT_PRED2(Close, FindRoute(graph, start, goal, cells, {.toll = toll}).cost, expected);
-    EXPECT_PRED2(Close, FindRoute(graph, start, goal, cells, {toll, field}).cost, expected);
-    EXPECT_PRED2(Close,
-                 FindRoute(graph, start, goal, cells, {toll, {}, Heuristic::kEuclidean}).cost,
+    EXPECT_PRED2(Close, FindRoute(graph, start, goal, cells, {toll, Heuristic::kEuclidean}).cost,
                  expected);
-    const SearchResult guided = FindRoute(graph, start, goal, cells, {.distance_to_goal = field});
-    EXPECT_LE(guided.work, 2 * cells.size());
   }
 }
 

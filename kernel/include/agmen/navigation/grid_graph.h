@@ -42,9 +42,15 @@ class GridGraph {
   std::span<const uint8_t> moves() const { return moves_; }
   /// What step i adds to a cell's index.
   int32_t offset(int step) const { return offsets_[step]; }
+  /// Where step i leads if `allowed` is 1, or `cell` if it is 0, without a branch.
+  int32_t StepOrStay(int32_t cell, int step, uint32_t allowed) const {
+    return cell + (offsets_[step] & -static_cast<int32_t>(allowed));
+  }
+  /// In world units.
+  double length(int step) const { return lengths_[step / 4]; }
   /// What step i from `cell` costs.
   double StepCost(int32_t cell, int step) const {
-    return lengths_[step / 4] * cost_[cell + offsets_[step]];
+    return length(step) * cost_[cell + offsets_[step]];
   }
   /// The least cost of an open cell.
   float min_cost() const { return min_cost_; }

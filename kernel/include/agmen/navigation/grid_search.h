@@ -7,7 +7,7 @@
 #include "agmen/navigation/grid_graph.h"
 
 // Searches from one cell. Each thread keeps its own scratch, so none allocates once that has grown
-// and any thread may call. Their time depends on the cells visited, not on the size of the grid.
+// and any thread may call. A short search takes no longer on a large grid.
 namespace agmen {
 
 /// Manhattan overestimates, so it may miss the cheapest route.
@@ -16,9 +16,6 @@ enum class Heuristic : uint8_t { kOctile, kEuclidean, kManhattan };
 struct SearchOptions {
   /// Empty, or for each cell what entering it costs on top of the step: 0 or more, or kBlocked.
   std::span<const float> toll{};
-  /// Empty, or a DistanceField of this graph. It replaces the heuristic, and the route then ends
-  /// at whichever of the field's goals is cheapest.
-  std::span<const double> distance_to_goal{};
   Heuristic heuristic = Heuristic::kOctile;
 };
 
@@ -30,7 +27,8 @@ struct SearchResult {
 };
 
 /// A*. `cells` becomes the cheapest route from `start` to `goal`, both included, or empty if there
-/// is none or either is blocked or outside the grid.
+/// is none or either is blocked or outside the grid. Where the heuristic proves weak, as on rough
+/// ground, it changes to a distance field, which is several times quicker per cell.
 SearchResult FindRoute(const GridGraph& graph, int32_t start, int32_t goal,
                        std::vector<int32_t>& cells, const SearchOptions& options = {});
 

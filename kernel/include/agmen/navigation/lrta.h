@@ -21,6 +21,8 @@ class Lrta {
 
   /// The learned cost from each cell to the goal. It never falls, and never exceeds the true one.
   std::span<const double> estimates() const { return estimates_; }
+  /// Raises them to those of another learner with the same graph and goal.
+  void Recall(std::span<const double> estimates);
   int32_t goal() const { return goal_; }
 
  private:

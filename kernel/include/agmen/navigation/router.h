@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "agmen/navigation/grid_search.h"
@@ -24,6 +25,8 @@ class Router {
   /// In constant time. Connected cells share a number, from 0 for the largest region; -1 stands
   /// for a blocked cell and for cell -1.
   int32_t Region(int32_t cell) const;
+  /// The same for every cell.
+  void FillRegions(std::span<int32_t> regions) const;
 
   /// As FindRoute, with `work` in units of roughly 10 ns.
   SearchResult Route(int32_t start, int32_t goal, std::vector<int32_t>& cells) const;

@@ -29,11 +29,14 @@ class TerrainSearch {
 
   /// Refuses a point that is not on walkable ground.
   std::vector<int32_t> CellsOf(std::span<const Vec2> points, std::string_view name) const;
+  int32_t CellOf(Vec2 point, std::string_view name) const;
 
   /// Cheapest routes on the grid, as the centre of every cell. `indexed` pays the Router's set-up,
-  /// which is not worth it for one route.
+  /// which is not worth it for a few routes.
   RouteBatch ExactRoutes(std::span<const Vec2> starts, std::span<const Vec2> goals,
                          bool indexed = true) const;
+  /// One such route, as its cells. Returns its cost.
+  double ExactRoute(int32_t start, int32_t goal, bool indexed, std::vector<int32_t>& cells) const;
   /// Navigator's routes, from each start itself to its goal.
   RouteBatch SmoothRoutes(std::span<const Vec2> starts, std::span<const Vec2> goals,
                           double radius) const;
