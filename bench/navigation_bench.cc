@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "agmen/core/random.h"
+#include "agmen/navigation/detour.h"
 #include "agmen/navigation/flow_field.h"
 #include "agmen/navigation/lrta.h"
 #include "agmen/navigation/spread.h"
@@ -63,6 +64,34 @@ void ExactField(benchmark::State& state) {
 }
 BENCHMARK(ExactField<Ground::kBlocks>)->Apply(Sizes<90, 512, 1000, 1024>);
 BENCHMARK(ExactField<Ground::kNoise>)->Apply(Sizes<1024>);
+
+void Directions(benchmark::State& state) {
+  const Scene scene(state, Ground::kBlocks);
+  std::vector<double> distance(scene.terrain->cost().size());
+  std::vector<Vec2f> directions(distance.size());
+  DistanceField(scene.graph(), std::span(scene.cells).first(1), distance);
+  for ([[maybe_unused]] auto _ : state) FlowDirections(scene.graph(), distance, directions);
+}
+BENCHMARK(Directions)->Apply(Sizes<90, 1024>);
+
+void RegionsFromCosts(benchmark::State& state) {
+  const Scene scene(state, Ground::kBlocks);
+  for ([[maybe_unused]] auto _ : state)
+    benchmark::DoNotOptimize(TerrainSearch(scene.terrain).RegionGrid(0));
+}
+BENCHMARK(RegionsFromCosts)->Apply(Sizes<90, 1024>);
+
+void DetoursRoundSquares(benchmark::State& state) {
+  const Scene scene(state, Ground::kPatches);
+  const StepField field(scene.graph(), std::span(scene.cells).last(1));
+  const auto toll = [](int32_t x, int32_t y) { return x % 24 < 9 && y % 24 < 9 ? 1.F : 0.F; };
+  size_t walker = 0;
+  for ([[maybe_unused]] auto _ : state) {
+    benchmark::DoNotOptimize(
+        PlanDetour(scene.graph(), field, scene.cells[walker++ % kPairs], kMaxLookAhead, toll));
+  }
+}
+BENCHMARK(DetoursRoundSquares)->Apply(Sizes<90, 512>);
 
 void BodyField(benchmark::State& state) {
   const Scene scene(state, Ground::kBlocks);

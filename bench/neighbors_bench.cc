@@ -39,6 +39,12 @@ void NearestFromAfar(benchmark::State& state) {
 }
 BENCHMARK(NearestFromAfar)->Apply(Sizes<100'000>);
 
+void CountWithinTwo(benchmark::State& state) {
+  TimeSearches(state,
+               [](NeighborSearch& search, const auto& /*afar*/) { return search.Count({}, 2); });
+}
+BENCHMARK(CountWithinTwo)->Apply(Sizes<40, 100'000, 1'000'000>);
+
 void PairsWithinTwo(benchmark::State& state) {
   TimeSearches(state, [](NeighborSearch& search, const auto& /*afar*/) { return search.Pairs(2); });
 }

@@ -11,8 +11,8 @@
 namespace agmen::bench {
 
 /// Uniform points in a square.
-inline std::vector<Vec2> Scatter(size_t count, double side) {
-  RandomStream random;
+inline std::vector<Vec2> Scatter(size_t count, double side, uint64_t seed = 0) {
+  RandomStream random{seed};
   std::vector<Vec2> points(count);
   for (Vec2& point : points) point = Vec2{random.Unit(), random.Unit()} * side;
   return points;

@@ -2,19 +2,14 @@
 #include <numeric>
 #include <string>
 
-#include "agmen/core/random.h"
 #include "agmen/steering/steerer.h"
+#include "scenes.h"
 #include "support.h"
 
 namespace agmen::steering {
 namespace {
 
-std::vector<Vec2> Scatter(size_t count, double side, uint64_t seed) {
-  RandomStream random{seed};
-  std::vector<Vec2> points(count);
-  for (Vec2& point : points) point = Vec2{random.Unit(), random.Unit()} * side;
-  return points;
-}
+using bench::Scatter;
 
 /// Open ground with a pillar every 10 m.
 Terrain Pillars(int32_t side) {

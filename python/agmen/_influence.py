@@ -62,7 +62,7 @@ def influence(
             raise ValueError("shape must be given, as (height, width), unless out is")
         if keep != 0:
             raise ValueError("keep needs the earlier grid in out")
-        out = np.empty(grid_shape(shape), np.float32)
+        out = _core.empty_grid(*grid_shape(shape))
     elif not isinstance(out, np.ndarray) or out.dtype != np.float32 or not out.flags.writeable:
         raise ValueError("out must be a writable float32 array")
     elif shape is not None and out.shape != grid_shape(shape):

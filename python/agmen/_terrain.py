@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -11,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from agmen import _core, _maps
 from agmen._checks import whole_number, wrapped_seed
-from agmen._files import StrPath, naming
+from agmen._files import StrPath, as_path, naming, read_text
 from agmen.navigation import Drawable, FlowField, Route, Routes
 
 if TYPE_CHECKING:
@@ -54,11 +53,11 @@ class Terrain(_core.Terrain, Drawable):
         ``cell_size`` is in metres: 1 by default, or as for :meth:`from_wkt`. ``costs`` gives the
         cost of each character, CSV code or colour.
         """
-        if Path(path).suffix.lower() == ".wkt":
+        if as_path(path).suffix.lower() == ".wkt":
             with naming(path):
                 if origin is not None or costs is not None:
                     raise ValueError("origin and costs do not apply to polygons")
-                return cls.from_wkt(_maps.read_text(Path(path)), cell_size)
+                return cls.from_wkt(read_text(path), cell_size)
         cost = _maps.read_costs(path, costs)
         with naming(path):
             return cls(

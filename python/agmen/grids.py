@@ -4,13 +4,13 @@ Grids are indexed ``[y, x]``. ``cell_size`` and ``origin`` place them in the wor
 ``agmen.influence``, and all lengths are in world units.
 """
 
-import math
 from dataclasses import KW_ONLY, dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from agmen import _core
+from agmen._checks import number, positive
 from agmen._influence import Combine, Falloff, influence
 
 __all__ = ["FadingInfluence", "most_contested", "safest"]
@@ -35,12 +35,7 @@ def safest(
     if blocked is not None:
         mask = _grid(blocked, "blocked", values.shape, kinds="b")
         values = np.where(mask, np.float32(np.inf), values)
-    cells = _core.lowest_cells(values, positions, radius, cell_size, origin)
-    rows, columns = np.divmod(cells, values.shape[1])
-    centers: NDArray[np.float64] = (np.c_[columns, rows] + 0.5) * cell_size
-    centers += np.reshape(origin, 2)
-    centers[cells < 0] = np.nan
-    return centers
+    return _core.lowest_cells(values, positions, radius, positive(cell_size, "cell_size"), origin)
 
 
 def most_contested(
@@ -93,8 +88,7 @@ class FadingInfluence:
         """Let ``dt`` seconds pass, add the sources, and return ``grid``, which changes in place."""
         if not self.half_life > 0:
             raise ValueError(f"half_life must be positive, got {self.half_life}")
-        if not 0 <= dt < math.inf:
-            raise ValueError(f"dt must be finite and not negative, got {dt}")
+        dt = number(dt, "dt", least=0)
         keep = np.float32(0.5 ** (dt / self.half_life))
         if self.combine == "sum":
             strength = _numbers(strength, "strength") * (1 - keep)

@@ -30,6 +30,8 @@ _CONTOUR_BANDS = 16
 class Drawable:
     """Something that shows itself as a picture in a notebook."""
 
+    __slots__ = ()
+
     def _canvas(self, size: int) -> Canvas:
         raise NotImplementedError
 
@@ -45,7 +47,7 @@ class Drawable:
         return png_bytes(self.render(640))
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Route(Drawable):
     """One route."""
 

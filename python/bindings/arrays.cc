@@ -1,6 +1,8 @@
 #include "arrays.h"
 
 #include <algorithm>
+#include <cstring>
+#include <optional>
 #include <string>
 
 #include "agmen/core/error.h"
@@ -61,7 +63,44 @@ Points::Points(const py::object& value, const char* name, size_t most) {
   owner_ = array;
 }
 
+namespace {
+
+// The usual ways to give a point, read without the half microsecond of making an array.
+std::optional<Vec2> PlainPoint(const py::object& value) {
+  PyObject* const object = value.ptr();
+  if (PyTuple_CheckExact(object) || PyList_CheckExact(object)) {
+    if (PySequence_Fast_GET_SIZE(object) != 2) return {};
+    const auto number = [&](int i) -> std::optional<double> {
+      PyObject* const item = PySequence_Fast_GET_ITEM(object, i);
+      if (PyFloat_Check(item)) return PyFloat_AS_DOUBLE(item);
+      int overflow = 0;
+      if (!PyLong_CheckExact(item)) return {};
+      const auto whole = static_cast<double>(PyLong_AsLongLongAndOverflow(item, &overflow));
+      return overflow == 0 ? std::optional(whole) : std::nullopt;
+    };
+    const auto [x, y] = std::pair(number(0), number(1));
+    return x && y ? std::optional(Vec2{*x, *y}) : std::nullopt;
+  }
+  if (!py::isinstance<py::array>(value)) return {};
+  const auto array = py::reinterpret_borrow<py::array>(value);
+  if (array.ndim() != 1 || array.shape(0) != 2) return {};
+  const auto read = [&](auto number) {
+    const auto at = [&](py::ssize_t i) {
+      std::memcpy(&number, static_cast<const char*>(array.data()) + i * array.strides(0),
+                  sizeof number);
+      return static_cast<double>(number);
+    };
+    return Vec2{at(0), at(1)};
+  };
+  if (array.dtype().is(py::dtype::of<double>())) return read(double{});
+  if (array.dtype().is(py::dtype::of<int64_t>())) return read(int64_t{});
+  return {};
+}
+
+}  // namespace
+
 Vec2 ToPoint(const py::object& value, const char* name) {
+  if (const std::optional<Vec2> point = PlainPoint(value)) return *point;
   const py::array view = ViewOf<double>(value, name);
   if (view.size() != 2) Refuse(name, " must be one (x, y) pair, got shape ", ShapeOf(view));
   const Array<double> array(view);

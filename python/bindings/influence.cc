@@ -3,6 +3,7 @@
 #include <pybind11/native_enum.h>
 
 #include "agmen/core/error.h"
+#include "agmen/influence/sample.h"
 #include "agmen/influence/search.h"
 #include "arrays.h"
 #include "binding.h"
@@ -28,6 +29,26 @@ GridFrame FrameOf(const py::array& grid, double cell_size, const ArrayLike& orig
           std::string(py::str(grid.attr("shape"))));
   return {static_cast<int32_t>(grid.shape(1)), static_cast<int32_t>(grid.shape(0)), cell_size,
           ToPoint(origin, "origin")};
+}
+
+// The C library gives blocks over 32 MiB back to the system at once, and getting fresh pages costs
+// a third as much as painting them. So the last such grid that Python let go of is used again.
+Grid EmptyGrid(int32_t height, int32_t width) {
+  constexpr size_t kLeastKept = size_t{1} << 23;
+  constexpr size_t kMostKept = size_t{1} << 25;
+  using Cells = std::unique_ptr<Buffer<float>>;
+  static Cells& spare = *new Cells;  // Guarded by the GIL. Grids may outlive static destructors.
+  const GridFrame frame{width, height};
+  frame.Validate();
+  if (frame.cell_count() < kLeastKept || frame.cell_count() > kMostKept)
+    return Grid({height, width});
+  Cells cells = std::move(spare);
+  if (!cells || cells->size() != frame.cell_count())
+    cells = std::make_unique<Buffer<float>>(frame.cell_count());
+  float* const data = cells->data();
+  const py::capsule owner(cells.release(),
+                          [](void* done) { spare.reset(static_cast<Buffer<float>*>(done)); });
+  return Grid({height, width}, data, owner);
 }
 
 void Influence(Grid grid, const ArrayLike& positions, const ArrayLike& strength,
@@ -56,7 +77,22 @@ auto LowestCells(const ArrayLike& grid, const ArrayLike& positions, const ArrayL
   std::vector<int32_t> cells(points.size());
   WithoutGil(
       [&] { FindLowestCells({values.data(), frame.cell_count()}, frame, points, radii, cells); });
-  return ToArray(std::move(cells));
+  constexpr double kNone = std::numeric_limits<double>::quiet_NaN();
+  Buffer<Vec2> centers(cells.size());
+  std::ranges::transform(cells, centers.begin(), [&](int32_t cell) {
+    return cell < 0 ? Vec2{kNone, kNone} : frame.Center(cell);
+  });
+  return ToArray(std::move(centers));
+}
+
+auto Sample(const ArrayLike& grid, const ArrayLike& positions, double cell_size,
+            const ArrayLike& origin) {
+  const auto cells = ToNumbers<float>(grid, "grid");
+  const Points points(positions, "points");
+  const GridFrame frame = FrameOf(cells, cell_size, origin);
+  Buffer<double> values(points.size());
+  WithoutGil([&] { SampleGrid({cells.data(), frame.cell_count()}, frame, points, values); });
+  return ToArray(std::move(values));
 }
 
 void BindInfluence(py::module_& module) {
@@ -72,7 +108,10 @@ void BindInfluence(py::module_& module) {
       .finalize();
   module.def("lowest_cells", LowestCells, "grid"_a, "positions"_a, "radius"_a, "cell_size"_a,
              "origin"_a,
-             "The flat index of the lowest cell near each point; lengths are in world units.");
+             "The centre of the lowest cell near each point, or NaN; lengths are in world units.");
+  module.def("sample_grid", Sample, "grid"_a, "points"_a, "cell_size"_a, "origin"_a,
+             "A grid's value at each point, blended between cell centres, in world units.");
+  module.def("empty_grid", EmptyGrid, "height"_a, "width"_a, "A float32 grid of any values.");
   module.attr("MAX_INFLUENCE_CELLS") = kMaxGridCells;
   module.def("influence", Influence, "grid"_a.noconvert(), "positions"_a, "strength"_a, "radius"_a,
              "falloff"_a, "combine"_a, "cell_size"_a, "origin"_a, "snap"_a, "keep"_a,

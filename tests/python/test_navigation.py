@@ -172,6 +172,25 @@ def test_lrta_learns_the_cheapest_route():
     assert len(lrta.plan((0.5, 0.5))) == 0
 
 
+def test_a_pickled_lrta_remembers_what_it_learned():
+    lrta = Lrta(walled(), (8.5, 0.5))
+    untaught = lrta.estimates
+    lrta.plan((0.5, 0.5), 50)
+    twin = pickle.loads(pickle.dumps(lrta))
+    assert (twin.estimates > untaught).any()
+    np.testing.assert_array_equal(twin.plan((0.5, 0.5), 50), lrta.plan((0.5, 0.5), 50))
+    np.testing.assert_array_equal(twin.estimates, lrta.estimates)
+
+
+def test_a_point_may_be_any_pair_of_numbers():
+    terrain = walled()
+    pairs = np.array([[1, 0, 2, 0]] * 2)
+    points = [(1, 2), [1.0, 2], (np.float32(1), np.int8(2)), pairs[0, ::2], pairs[:1, ::2]]
+    points += [pairs[0, ::2].astype(kind) for kind in (np.float64, np.uint8, ">f8", ">i8")]
+    for point in points:
+        assert terrain.route(point, (0, 0)).points[0].tolist() == [1.5, 2.5]
+
+
 @pytest.mark.parametrize(
     ("call", "cause"),
     [

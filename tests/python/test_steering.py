@@ -37,6 +37,24 @@ def test_each_member_keeps_its_own_target_when_others_leave():
     np.testing.assert_allclose(motion.linear, [(0, 15), (-15, 0)], atol=1e-5)
 
 
+def test_a_sampled_throng_pulls_as_all_of_it_would():
+    random = np.random.default_rng(0)
+    # Two clumps of unequal size, far too dense for each of their agents to be looked at.
+    clumps = [random.normal(at, 0.02, (count, 2)) for at, count in (((2, 1), 9000), ((1, 2), 3000))]
+    positions = np.vstack([(1, 1), *clumps])
+    pull = steer(steering.Cohesion(), positions, members=[0]).linear[0]
+    mean = positions[1:].mean(axis=0) - 1
+    np.testing.assert_allclose(pull / np.hypot(*pull), mean / np.hypot(*mean), atol=0.01)
+
+
+def test_targets_and_patterns_can_be_pickled():
+    def pushes(target, pattern):
+        return steer(steering.Formation(target, pattern), np.eye(2)).linear
+
+    given = Target((3, 4), heading=1), Pattern([(1, 2), (-2, 0)])
+    np.testing.assert_array_equal(pushes(*pickle.loads(pickle.dumps(given))), pushes(*given))
+
+
 def test_a_pile_spreads_over_the_plane():
     motion = steer(steering.Separation(), np.zeros((200, 2)))
     assert len(np.unique(motion.positions, axis=0)) == 200

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 
 #include "agmen/battle/battle.h"
@@ -9,7 +10,7 @@ namespace agmen::battle {
 
 struct ThreatLevels {
   float Toll(int32_t x, int32_t y, float low_toll, float high_toll) const {
-    return !low.Contains(x, y) ? 0 : high.Contains(x, y) ? high_toll : low_toll;
+    return std::array{0.F, low_toll, high_toll}[int{low.Contains(x, y)} + int{high.Contains(x, y)}];
   }
 
   Contour low;   ///< Above 0.25.

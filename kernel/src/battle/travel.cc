@@ -54,9 +54,12 @@ void PlanSafePath(const Team& team, Unit& unit, uint16_t place) {
   const auto low = static_cast<float>(team.own.params.safe_low);
   const auto high = static_cast<float>(team.own.params.safe_high);
   const double cell_size = team.model.cell_size;
-  const auto toll = [&](int32_t column, int32_t row) {
-    const auto x = static_cast<int32_t>((column + 0.5) * cell_size);
-    const auto y = static_cast<int32_t>((row + 0.5) * cell_size);
+  const auto toll = [&threat, low, high, cell_size, unscaled = cell_size == 1](int32_t x,
+                                                                               int32_t y) {
+    if (!unscaled) {
+      x = static_cast<int32_t>((x + 0.5) * cell_size);
+      y = static_cast<int32_t>((y + 0.5) * cell_size);
+    }
     return threat.Toll(x, y, low, high);
   };
   const Chart::Ways& ways = *team.chart.ways;

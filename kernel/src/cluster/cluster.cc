@@ -9,6 +9,7 @@
 #include "cluster/blocks.h"
 #include "cluster/forest.h"
 #include "cluster/methods.h"
+#include "core/count_bits.h"
 #include "space/finite.h"
 
 namespace agmen {
@@ -62,14 +63,6 @@ const cluster::Method& SortPoints(std::span<const Vec2> points, double eps,
             "positions this crowded must be within 1e13 times eps of the origin");
   }
   return crowded ? cluster::kByCliques : cluster::kByPairs;
-}
-
-// std::popcount is a library call where the baseline CPU lacks the instruction.
-constexpr uint32_t CountBits(uint64_t bits) {
-  bits -= bits >> 1 & 0x5555555555555555;
-  bits = (bits & 0x3333333333333333) + (bits >> 2 & 0x3333333333333333);
-  bits = (bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0f;
-  return static_cast<uint32_t>(bits * 0x0101010101010101 >> 56);
 }
 
 template <class Visit>

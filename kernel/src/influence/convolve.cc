@@ -43,10 +43,10 @@ class Convolution {
     }
   }
 
-  void Paint() {
+  void Paint(const float* bins) {
     HWY_ALIGN std::array<float, influence::kConvolvedWidth> cells;
-    for (size_t y = tile_.y; y < tile_.y + tile_.height; ++y) {
-      const float* const bins = job_.bins + (y + reach_) * job_.bin_stride + tile_.x;
+    bins += reach_ * job_.bin_stride;
+    for (size_t y = tile_.y; y < tile_.y + tile_.height; ++y, bins += job_.bin_stride) {
       for (size_t x = 0; x < tile_.width + 2 * reach_; x += kSpan) Weigh(bins + x, weighted_ + x);
       Gather(tile_.width, cells.data());
       WriteCells<kCombine>(cells.data(), tile_.width, job_.options.keep,
@@ -133,9 +133,9 @@ class Convolution {
   float* weighted_;
 };
 
-void ConvolveTile(const Job& job, Tile tile) {
-  job.options.combine == Combine::kSum ? Convolution<Combine::kSum>(job, tile).Paint()
-                                       : Convolution<Combine::kMax>(job, tile).Paint();
+void ConvolveTile(const Job& job, Tile tile, const float* bins) {
+  job.options.combine == Combine::kSum ? Convolution<Combine::kSum>(job, tile).Paint(bins)
+                                       : Convolution<Combine::kMax>(job, tile).Paint(bins);
 }
 
 }  // namespace
@@ -147,8 +147,8 @@ namespace agmen {
 
 HWY_EXPORT(ConvolveTile);
 
-void influence::ConvolveTile(const Job& job, Tile tile) {
-  HWY_DYNAMIC_DISPATCH(ConvolveTile)(job, tile);
+void influence::ConvolveTile(const Job& job, Tile tile, const float* bins) {
+  HWY_DYNAMIC_DISPATCH(ConvolveTile)(job, tile, bins);
 }
 
 }  // namespace agmen

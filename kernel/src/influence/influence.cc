@@ -11,10 +11,12 @@
 namespace agmen {
 namespace {
 
+using influence::Band;
 using influence::Job;
 using influence::Tile;
 
 constexpr size_t kMaxSources = 1'000'000'000;
+constexpr size_t kMostOwnBins = size_t{1} << 22;  // For one thread; a larger band is shared.
 
 // In cells.
 double LargestRadius(const InfluenceSources& sources, const InfluenceOptions& options,
@@ -76,7 +78,9 @@ Plan Convolving(const Job& job) {
 
 Tile TransformedTile(const Job& job) {
   const size_t size = influence::TransformSize(job.reach);
-  return {0, 0, size, size - 2 * static_cast<size_t>(job.reach)};
+  // Wider tiles have less margin to transform twice, but a small grid needs enough to share out.
+  const size_t width = job.frame.cell_count() >= 48 * size * size ? 3 * size : size;
+  return {0, 0, width, size - 2 * static_cast<size_t>(job.reach)};
 }
 
 Plan Transforming(const Job& job) {
@@ -125,16 +129,20 @@ void ForEachBand(const Job& job, size_t height, const Paint& paint) {
   });
 }
 
-template <class Paint>
-void ForEachTile(const Job& job, Tile shape, const Paint& paint) {
+// `bins_of(tile)` gives the bins from `reach` rows before the tile.
+template <class BinsOf>
+void PaintTiles(const Job& job, Method method, Tile shape, const BinsOf& bins_of) {
+  const auto paint =
+      method == Method::kConvolve ? influence::ConvolveTile : influence::TransformTile;
   const size_t width = job.frame.width;
   const size_t height = job.frame.height;
   const size_t across = ChunkCount(width, shape.width);
-  ParallelTasks(across * ChunkCount(height, shape.height), [&](size_t tile) {
-    if (tile > 0) PollInterrupt();
-    const size_t x = tile % across * shape.width;
-    const size_t y = tile / across * shape.height;
-    paint(job, {x, y, std::min(shape.width, width - x), std::min(shape.height, height - y)});
+  ParallelTasks(across * ChunkCount(height, shape.height), [&](size_t number) {
+    if (number > 0) PollInterrupt();
+    const size_t x = number % across * shape.width;
+    const size_t y = number / across * shape.height;
+    const Tile tile{x, y, std::min(shape.width, width - x), std::min(shape.height, height - y)};
+    paint(job, tile, bins_of(tile) + x);
   });
 }
 
@@ -171,22 +179,48 @@ size_t BinCopies(const Job& job) {
   return job.chunks() <= kFewChunks ? 1 : 0;
 }
 
-void BinThroughCopies(Job& job, size_t copies, Buffer<float>& bins) {
+void BinThroughCopies(const Job& job, size_t copies, Buffer<float>& room) {
   constexpr size_t kMergedAtOnce = 16384;
   const size_t pitch = job.bin_count() + kMaxLanes;
-  job.bins = Room(bins, copies * pitch).data();
+  float* const bins = Room(room, copies * pitch).data();
   ReadPositions(job, copies, [&](size_t copy) {
-    std::fill_n(job.bins + copy * pitch, pitch, 0.0F);
+    std::fill_n(bins + copy * pitch, pitch, 0.0F);
     for (size_t chunk = copy; chunk < job.chunks(); chunk += copies) {
-      if (!influence::BinChunk(job, chunk, job.bins + copy * pitch)) return false;
+      if (!influence::BinChunk(job, chunk, bins + copy * pitch)) return false;
     }
     return true;
   });
   if (copies == 1) return;
   ParallelFor(job.bin_count(), kMergedAtOnce, [&](size_t begin, size_t end) {
     for (size_t copy = 1; copy < copies; ++copy)
-      influence::MergeBins(job.options.combine, {job.bins + copy * pitch + begin, end - begin},
-                           job.bins + begin);
+      influence::MergeBins(job.options.combine, {bins + copy * pitch + begin, end - begin},
+                           bins + begin);
+  });
+}
+
+void BinAllRows(const Job& job, size_t band_height, Buffer<float>& room) {
+  float* const bins = Room(room, job.bin_count()).data();
+  ForEachBand(job, ChunkCount(band_height, 1 << job.group_shift) << job.group_shift,
+              [&](const Job& /*job*/, Band band) {
+                const Band rows = job.WholeGroups(band);
+                influence::BinRows(job, rows, bins + (rows.begin + job.reach) * job.bin_stride);
+              });
+}
+
+// Each thread bins the row of tiles that it is painting, so bins never leave its cache.
+void PaintFromOwnBins(const Job& job, Method method, Tile shape) {
+  static std::atomic<uint64_t> calls = 0;
+  PaintTiles(job, method, shape, [&job, call = ++calls](Tile tile) {
+    thread_local Buffer<float> bins;
+    thread_local std::pair<uint64_t, size_t> binned;
+    const auto top = static_cast<int32_t>(tile.y) - job.reach;
+    const Band rows =
+        job.WholeGroups({top, static_cast<int32_t>(tile.y + tile.height) + job.reach});
+    if (binned != std::pair(call, tile.y)) {
+      influence::BinRows(job, rows, Room(bins, (rows.end - rows.begin) * job.bin_stride).data());
+      binned = {call, tile.y};
+    }
+    return &bins[(top - rows.begin) * job.bin_stride];
   });
 }
 
@@ -213,19 +247,19 @@ void InfluenceMapper::Compute(const InfluenceSources& sources, const GridFrame& 
     return ForEachBand(job, band_height, influence::StampBand);
   }
 
+  if (plan.method == Method::kTransform) influence::FillFilters(table_);
+  const Tile shape = plan.method == Method::kTransform
+                         ? TransformedTile(job)
+                         : Tile{0, 0, influence::kConvolvedWidth, band_height};
   if (const size_t copies = BinCopies(job); copies > 0) {
     BinThroughCopies(job, copies, bins_);
   } else {
     GroupAllSources(job, sources_, group_starts_);
-    job.bins = Room(bins_, job.bin_count()).data();
-    ForEachBand(job, ChunkCount(band_height, 1 << job.group_shift) << job.group_shift,
-                influence::BinBand);
+    if (job.bin_stride * (shape.height + 2 * static_cast<size_t>(job.reach)) <= kMostOwnBins)
+      return PaintFromOwnBins(job, plan.method, shape);
+    BinAllRows(job, band_height, bins_);
   }
-  if (plan.method == Method::kConvolve)
-    return ForEachTile(job, {0, 0, influence::kConvolvedWidth, band_height},
-                       influence::ConvolveTile);
-  influence::FillFilters(table_);
-  ForEachTile(job, TransformedTile(job), influence::TransformTile);
+  PaintTiles(job, plan.method, shape, [&](Tile tile) { return &bins_[tile.y * job.bin_stride]; });
 }
 
 }  // namespace agmen

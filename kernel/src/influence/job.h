@@ -50,11 +50,19 @@ struct Job {
 
   // Bins start `reach` cells before the grid on both axes. Rows end in kBinPadding zeros or more.
   size_t bin_stride = 0;
-  float* bins = nullptr;
 
   int32_t GroupOf(int32_t row) const { return std::clamp(row, 0, frame.height - 1) >> group_shift; }
   size_t chunks() const { return ChunkCount(input.positions.size(), kSourceChunk); }
   size_t bin_count() const { return bin_stride * (frame.height + 2 * reach); }
+
+  /// The rows of the groups that some rows touch. The first and last groups own those beyond the
+  /// grid.
+  Band WholeGroups(Band rows) const {
+    const int32_t first = GroupOf(rows.begin);
+    const int32_t last = GroupOf(rows.end - 1);
+    return {first > 0 ? first << group_shift : -reach,
+            last < GroupOf(frame.height) ? (last + 1) << group_shift : frame.height + reach};
+  }
 
   /// A chunk's sources in the groups that some rows touch.
   std::span<const Source> SourcesIn(Band rows, size_t chunk) const {
@@ -73,8 +81,8 @@ std::pair<float, float> SizeRange(std::span<const float> values);
 
 /// Fills in a chunk's sources and group starts. False if a position is not finite.
 bool GroupSources(const Job& job, size_t chunk);
-/// Fills the bins of whole groups of rows.
-void BinBand(const Job& job, Band band);
+/// Fills the bins of rows that Job::WholeGroups gave, which start at `bins`.
+void BinRows(const Job& job, Band rows, float* bins);
 /// Merges a chunk straight into `bins`, with one more bin at the end for the sources out of reach.
 /// False if a position is not finite.
 bool BinChunk(const Job& job, size_t chunk, float* bins);
@@ -84,7 +92,8 @@ void FillTable(Table& table, double radius, double cell_size, Falloff falloff);
 void StampBand(const Job& job, Band band);
 
 inline constexpr size_t kConvolvedWidth = 256;  // Of a tile, so that a row passes through L1.
-void ConvolveTile(const Job& job, Tile tile);
+/// `bins` start `reach` rows and columns before the tile.
+void ConvolveTile(const Job& job, Tile tile, const float* bins);
 
 /// Rows in one transform: a tile's, and `reach` more on each side.
 constexpr size_t TransformSize(size_t reach) {
@@ -92,6 +101,6 @@ constexpr size_t TransformSize(size_t reach) {
 }
 constexpr size_t HalfWidth(size_t width) { return ChunkCount(width, 2 * kMaxLanes) * kMaxLanes; }
 void FillFilters(Table& table);
-void TransformTile(const Job& job, Tile tile);
+void TransformTile(const Job& job, Tile tile, const float* bins);
 
 }  // namespace agmen::influence

@@ -135,24 +135,21 @@ bool GroupSources(const Job& job, size_t chunk) {
 }
 
 template <Combine kCombine>
-HWY_INLINE void BinBandAs(const Job& job, Band band) {
-  // The first and last bands also own the rows of bins beyond the grid.
-  const int32_t top = band.begin > 0 ? band.begin : -job.reach;
-  const int32_t bottom = band.end < job.frame.height ? band.end : band.end + job.reach;
+HWY_INLINE void BinRowsAs(const Job& job, Band rows, float* bins) {
   const auto stride = static_cast<ptrdiff_t>(job.bin_stride);
-  std::fill_n(job.bins + (top + job.reach) * stride, (bottom - top) * stride, 0.0F);
-  float* const origin = job.bins + job.reach * (stride + 1);
+  std::fill_n(bins, (rows.end - rows.begin) * stride, 0.0F);
+  const ptrdiff_t origin = job.reach - rows.begin * stride;
   for (size_t chunk = 0; chunk < job.chunks(); ++chunk) {
-    for (const Source& source : job.SourcesIn(band, chunk)) {
-      float& bin = origin[source.y * stride + source.x];
+    for (const Source& source : job.SourcesIn(rows, chunk)) {
+      float& bin = bins[origin + source.y * stride + source.x];
       bin = Merge<kCombine>(bin, source.strength);
     }
   }
 }
 
-void BinBand(const Job& job, Band band) {
-  job.options.combine == Combine::kSum ? BinBandAs<Combine::kSum>(job, band)
-                                       : BinBandAs<Combine::kMax>(job, band);
+void BinRows(const Job& job, Band rows, float* bins) {
+  job.options.combine == Combine::kSum ? BinRowsAs<Combine::kSum>(job, rows, bins)
+                                       : BinRowsAs<Combine::kMax>(job, rows, bins);
 }
 
 template <Combine kCombine>
@@ -203,7 +200,7 @@ HWY_AFTER_NAMESPACE();
 namespace agmen {
 
 HWY_EXPORT(GroupSources);
-HWY_EXPORT(BinBand);
+HWY_EXPORT(BinRows);
 HWY_EXPORT(BinChunk);
 HWY_EXPORT(MergeBins);
 HWY_EXPORT(SizeRange);
@@ -211,7 +208,9 @@ HWY_EXPORT(SizeRange);
 bool influence::GroupSources(const Job& job, size_t chunk) {
   return HWY_DYNAMIC_DISPATCH(GroupSources)(job, chunk);
 }
-void influence::BinBand(const Job& job, Band band) { HWY_DYNAMIC_DISPATCH(BinBand)(job, band); }
+void influence::BinRows(const Job& job, Band rows, float* bins) {
+  HWY_DYNAMIC_DISPATCH(BinRows)(job, rows, bins);
+}
 bool influence::BinChunk(const Job& job, size_t chunk, float* bins) {
   return HWY_DYNAMIC_DISPATCH(BinChunk)(job, chunk, bins);
 }

@@ -141,9 +141,9 @@ class Halves {
     values_ = Room(scratch, (2 * size_ + 1) * stride_).data();
   }
 
-  void Paint() {
+  void Paint(const float* bins) {
     const Columns columns(*job_.table);
-    for (size_t x = 0; x < half_ + 2 * reach_; x += kLanes) Transform(columns, x);
+    for (size_t x = 0; x < half_ + 2 * reach_; x += kLanes) Transform(columns, bins + x, x);
     for (size_t row = 0; row < 2 * size_; ++row)
       Filter(values_ + row * stride_, &job_.table->filters[row / 2 * (reach_ + 1)]);
     for (size_t x = 0; x < half_; x += kLanes) TransformBack(columns, x);
@@ -159,11 +159,10 @@ class Halves {
  private:
   static constexpr size_t kGroup = 4 * kLanes;
 
-  HWY_INLINE void Transform(Columns columns, size_t x) const {
+  HWY_INLINE void Transform(Columns columns, const float* bins, size_t x) const {
     const size_t rows = tile_.height + 2 * reach_;
     const size_t bin_stride = job_.bin_stride;
     const size_t half = half_;
-    const float* bins = job_.bins + tile_.y * bin_stride + tile_.x + x;
     for (size_t row = 0; row < rows; ++row, bins += bin_stride) {
       columns.Set(row, {hn::LoadU(kFloats, bins), hn::LoadU(kFloats, bins + half)});
       // The hardware does not see a walk down columns coming.
@@ -228,7 +227,7 @@ class Halves {
   float* values_;
 };
 
-void TransformTile(const Job& job, Tile tile) { Halves(job, tile).Paint(); }
+void TransformTile(const Job& job, Tile tile, const float* bins) { Halves(job, tile).Paint(bins); }
 
 }  // namespace
 }  // namespace agmen::HWY_NAMESPACE
@@ -249,8 +248,8 @@ void influence::FillFilters(Table& table) {
   HWY_DYNAMIC_DISPATCH(FillFilters)(table);
 }
 
-void influence::TransformTile(const Job& job, Tile tile) {
-  HWY_DYNAMIC_DISPATCH(TransformTile)(job, tile);
+void influence::TransformTile(const Job& job, Tile tile, const float* bins) {
+  HWY_DYNAMIC_DISPATCH(TransformTile)(job, tile, bins);
 }
 
 }  // namespace agmen

@@ -79,6 +79,11 @@ void TargetIndex::Build(std::span<const Unit> all, std::span<const Belligerent> 
   points.clear();
   layers.clear();
   units.clear();
+  // Room for all at once, since they take off over many ticks.
+  points.reserve(end - first);
+  layers.reserve(end - first);
+  units.reserve(end - first);
+  for (Buffer<double>* column : {&x, &y, &z}) column->reserve(end - first);
   for (uint32_t unit = first; unit < end; ++unit) {
     if (all[unit].status != status || sides[unit] == Belligerent::kNone) continue;
     const auto layer = static_cast<int32_t>(sides[unit]);

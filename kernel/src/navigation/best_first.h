@@ -1,9 +1,11 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <limits>
+#include <utility>
 #include <vector>
 
 namespace agmen {
@@ -20,7 +22,7 @@ class BestFirst {
       open_mark_ = 0;
     }
     open_mark_ += 2;
-    heap_.clear();
+    heap_.assign(kArity, kPastEnd);
     ties_.clear();
     level_ = -1;
   }
@@ -40,18 +42,33 @@ class BestFirst {
       ties_.push_back(node);
       return;
     }
-    heap_.push_back(0);
-    SiftUp(heap_.size() - 1,
+    heap_.push_back(kPastEnd);
+    SiftUp(heap_size() - 1,
            uint64_t{std::bit_cast<uint32_t>(priority)} << 32 | static_cast<uint32_t>(node));
   }
 
   /// Closes and returns the most promising open node, the latest among ties, or -1.
   int32_t Next() {
-    while (!ties_.empty() || !heap_.empty()) {
+    while (!ties_.empty() || heap_size() > 0) {
       const int32_t node = ties_.empty() ? PopHeap() : PopTie();
       if (nodes_[node].mark != open_mark_) continue;
       ++nodes_[node].mark;
       return node;
+    }
+    return -1;
+  }
+
+  /// A* over a grid, from whatever is open. Returns the node at which it ended, or -1.
+  /// `visit(node)` gives an object with `IsEnd()`; `Price()`, which returns a bit for each step
+  /// that improves on what is known; and `Open(step)`. Pricing should not branch, since few steps
+  /// are kept and no CPU can guess which.
+  template <class Visit>
+  [[gnu::always_inline]] int32_t Explore(const Visit& visit) {
+    for (int32_t node = Next(); node >= 0; node = Next()) {
+      auto from = visit(node);
+      if (from.IsEnd()) return node;
+      for (uint32_t better = from.Price(); better != 0; better &= better - 1)
+        from.Open(std::countr_zero(better));
     }
     return -1;
   }
@@ -67,11 +84,27 @@ class BestFirst {
   }
 
  private:
+  static constexpr size_t kArity = 4;
+  static constexpr uint64_t kPastEnd = std::numeric_limits<uint64_t>::max();
+
   struct Node {
     double cost = 0;
     int32_t parent = -1;
     uint32_t mark = 0;  ///< open_mark_ if open, one more if closed, less if not yet seen.
   };
+
+  struct Entry {
+    uint64_t key;
+    size_t place;
+  };
+
+  // With masks, since the compiler would make a branch of anything plainer.
+  static Entry Lesser(Entry a, Entry b) {
+    const uint64_t swap = -uint64_t{b.key < a.key};
+    return {a.key ^ ((a.key ^ b.key) & swap), a.place ^ ((a.place ^ b.place) & swap)};
+  }
+
+  size_t heap_size() const { return heap_.size() - kArity; }
 
   int32_t PopTie() {
     const int32_t node = ties_.back();
@@ -82,28 +115,30 @@ class BestFirst {
   // Unlike std::pop_heap, picks each child without a branch, which the CPU could not predict.
   int32_t PopHeap() {
     const uint64_t top = heap_.front();
-    const size_t size = heap_.size() - 1;
+    const size_t size = heap_size() - 1;
+    const uint64_t last = std::exchange(heap_[size], kPastEnd);
     size_t hole = 0;
-    for (size_t child = 1; child < size; child = 2 * hole + 1) {
-      child += heap_[child + 1] < heap_[child];
-      heap_[hole] = heap_[child];
-      hole = child;
+    for (size_t child = 1; child < size; child = kArity * hole + 1) {
+      const auto entry = [&](size_t i) { return Entry{heap_[child + i], child + i}; };
+      const Entry least = Lesser(Lesser(entry(0), entry(1)), Lesser(entry(2), entry(3)));
+      heap_[hole] = least.key;
+      hole = least.place;
     }
-    SiftUp(hole, heap_.back());
+    if (size > 0) SiftUp(hole, last);
     heap_.pop_back();
     level_ = std::bit_cast<float>(static_cast<uint32_t>(top >> 32));
     return static_cast<int32_t>(top);
   }
 
   void SiftUp(size_t hole, uint64_t key) {
-    for (; hole > 0 && key < heap_[(hole - 1) / 2]; hole = (hole - 1) / 2) {
-      heap_[hole] = heap_[(hole - 1) / 2];
+    for (; hole > 0 && key < heap_[(hole - 1) / kArity]; hole = (hole - 1) / kArity) {
+      heap_[hole] = heap_[(hole - 1) / kArity];
     }
     heap_[hole] = key;
   }
 
   std::vector<Node> nodes_;
-  std::vector<uint64_t> heap_;  ///< Priority above node.
+  std::vector<uint64_t> heap_;  ///< Priority above node, and then kArity of kPastEnd.
   std::vector<int32_t> ties_;   ///< Open nodes as good as the last one taken from the heap.
   float level_ = -1;
   uint32_t open_mark_ = 0;

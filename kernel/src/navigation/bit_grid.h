@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/count_bits.h"
+
 namespace agmen {
 
 /// One bit a cell, in rows of whole words, with quick scans along a row.
@@ -53,7 +55,7 @@ class BitGrid {
     int32_t count = 0;
     for (size_t word = 0; word < words_.size(); ++word) {
       ranks_[word] = count;
-      count += std::popcount(words_[word]);
+      count += CountBits(words_[word]);
     }
     return count;
   }
@@ -61,7 +63,7 @@ class BitGrid {
   /// The number, in row-major order, of the last set bit at or before (x, y).
   int32_t Rank(int32_t x, int32_t y) const {
     const size_t word = y * stride_ + (x >> 6);
-    return ranks_[word] + std::popcount(words_[word] << (63 - (x & 63))) - 1;
+    return ranks_[word] + CountBits(words_[word] << (63 - (x & 63))) - 1;
   }
 
  private:

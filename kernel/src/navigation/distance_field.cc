@@ -1,4 +1,4 @@
-// Dijkstra's algorithm in buckets no wider than the cheapest step. The cells of one bucket cannot
+// Dijkstra's algorithm in rounds no wider than the cheapest step. The cells of one round cannot
 // improve each other, so it is exact in whatever order it takes them.
 #include <algorithm>
 #include <bit>
@@ -7,41 +7,30 @@
 #include "agmen/core/interrupt.h"
 #include "agmen/navigation/flow_field.h"
 #include "navigation/bucket_queue.h"
+#include "navigation/window.h"
+#include "space/key_sort.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "navigation/distance_field.cc"
 #include "core/simd.h"
+// After simd.h, which sets the target.
+#include "core/compress-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace agmen::HWY_NAMESPACE {
 namespace {
 
-/// A cell's neighbours are read as a window of three rows of four, from one up and one left.
-constexpr size_t kWindowWidth = 4;
-constexpr size_t WindowPlace(int step) {
-  return (kStepY[step] + 1) * kWindowWidth + (kStepX[step] + 1);
-}
-
 /// For each set of moves, the length in cells of the step to each place; infinite if there is none.
 alignas(32) constexpr auto kWindowLengths = [] {
-  std::array<std::array<double, 3 * kWindowWidth>, 256> lengths{};
+  std::array<std::array<double, kWindowSize>, 256> lengths{};
   for (size_t moves = 0; moves < lengths.size(); ++moves) {
     lengths[moves].fill(kUnreachable);
     for (int step = 0; step < 8; ++step) {
       if ((moves >> step & 1) != 0)
-        lengths[moves][WindowPlace(step)] = step < 4 ? 1 : std::numbers::sqrt2;
+        lengths[moves][kWindowPlaces[step]] = step < 4 ? 1 : std::numbers::sqrt2;
     }
   }
   return lengths;
-}();
-
-/// From a bit for each place to a bit for each step.
-constexpr auto kStepsOfPlaces = [] {
-  std::array<uint8_t, 1 << (3 * kWindowWidth - 1)> steps{};
-  for (size_t places = 0; places < steps.size(); ++places) {
-    for (int step = 0; step < 8; ++step) steps[places] |= (places >> WindowPlace(step) & 1) << step;
-  }
-  return steps;
 }();
 
 /// For each subset of four steps, their offsets packed to the front.
@@ -58,65 +47,147 @@ PackedOffsets PackOffsets(const GridGraph& graph, int first_step) {
   return packed;
 }
 
-/// Lowers the distances in the window at `corner`, and returns the steps to those it lowered.
-HWY_INLINE uint32_t RelaxWindow(double* corner, size_t width, uint8_t moves, double here,
-                                double rate) {
-  const hn::CappedTag<double, kWindowWidth> tag;
-  const auto base = hn::Set(tag, here);
-  const auto scale = hn::Set(tag, rate);
-  uint32_t lowered = 0;
+/// Which of the neighbours that it lowers a cell reports.
+enum class Report : uint8_t { kAll, kFirstReached };
+
+/// Passes a settled cell's distance on to its neighbours.
+class Relaxer {
+ public:
+  Relaxer(const GridGraph& graph, double* distance)
+      : graph_(graph),
+        moves_(graph.moves().data()),
+        cost_(graph.cost().data()),
+        distance_(distance),
+        width_(graph.frame().width),
+        inner_cells_(InnerCells(graph)),
+        cell_size_(graph.frame().cell_size) {}
+
+  /// The cost of a straight step into a cell.
+  HWY_INLINE double RateAt(size_t cell) const { return cost_[cell] * cell_size_; }
+
+  /// Returns a bit for the step to each neighbour reported.
+  template <Report kReport>
+  HWY_INLINE uint32_t Relax(size_t cell, double rate) const {
+    const size_t corner = cell - width_ - 1;
+    if (HWY_UNLIKELY(corner >= inner_cells_))
+      return RelaxEach(graph_, distance_, cell, rate, kReport);
+    const hn::CappedTag<double, kWindowWidth> tag;
+    const auto base = hn::Set(tag, distance_[cell]);
+    const uint8_t moves = moves_[cell];
+    uint64_t places = 0;
 #pragma GCC unroll 12
-  for (size_t place = 0; place < 3 * kWindowWidth; place += hn::MaxLanes(tag)) {
-    double* const at = corner + place / kWindowWidth * width + place % kWindowWidth;
-    const auto offer = base + scale * hn::Load(tag, &kWindowLengths[moves][place]);
-    const auto old = hn::LoadU(tag, at);
-    hn::StoreU(hn::Min(old, offer), tag, at);
-    std::array<uint8_t, 8> bits{};
-    hn::StoreMaskBits(tag, offer < old, bits.data());
-    lowered |= uint32_t{bits[0]} << place;
+    for (size_t place = 0; place < kWindowSize; place += hn::MaxLanes(tag)) {
+      double* const at = distance_ + corner + place / kWindowWidth * width_ + place % kWindowWidth;
+      const auto offer = base + hn::Set(tag, rate) * hn::Load(tag, &kWindowLengths[moves][place]);
+      const auto old = hn::LoadU(tag, at);
+      hn::StoreU(hn::Min(old, offer), tag, at);
+      const auto reported =
+          kReport == Report::kAll ? offer < old : old == hn::Set(tag, kUnreachable);
+      places |= BitsOf(tag, reported) << place;
+    }
+    return kStepsOfPlaces[places] & moves;
   }
-  return kStepsOfPlaces[lowered];
+
+ private:
+  // For the first and last rows, where the window would leave the grid.
+  static HWY_NOINLINE uint32_t RelaxEach(const GridGraph& graph, double* distance, size_t cell,
+                                         double rate, Report report) {
+    uint32_t steps = 0;
+    for (uint32_t moves = graph.moves()[cell]; moves != 0; moves &= moves - 1) {
+      const int step = std::countr_zero(moves);
+      const double offer = distance[cell] + rate * kWindowLengths.back()[kWindowPlaces[step]];
+      double& old = distance[cell + graph.offset(step)];
+      if (report == Report::kAll ? offer < old : old == kUnreachable) steps |= 1U << step;
+      old = std::min(old, offer);
+    }
+    return steps;
+  }
+
+  const GridGraph& graph_;
+  const uint8_t* moves_;
+  const float* cost_;
+  double* distance_;
+  ptrdiff_t width_;
+  size_t inner_cells_;
+  double cell_size_;
+};
+
+/// Writes the neighbours at a subset of four steps, and then anything. Returns how many.
+HWY_INLINE size_t ListNeighbors(int32_t cell, const PackedOffsets& offsets, uint32_t subset,
+                                int32_t* list) {
+  const hn::CappedTag<int32_t, 4> tag;
+  for (size_t i = 0; i < 4; i += hn::MaxLanes(tag))
+    hn::StoreU(hn::Set(tag, cell) + hn::LoadU(tag, &offsets[subset][i]), tag, list + i);
+  return hwy::PopCount(subset);
 }
 
-/// The same for the first and last rows, where the window would leave the grid.
-HWY_NOINLINE uint32_t RelaxEach(const GridGraph& graph, double* distance, int32_t cell,
-                                double rate) {
-  uint32_t lowered = 0;
-  for (uint32_t moves = graph.moves()[cell]; moves != 0; moves &= moves - 1) {
-    const int step = std::countr_zero(moves);
-    const double offer = distance[cell] + rate * kWindowLengths.back()[WindowPlace(step)];
-    double& old = distance[cell + graph.offset(step)];
-    if (offer < old) lowered |= 1U << step;
-    old = std::min(old, offer);
-  }
-  return lowered;
+double RoundsPerUnit(const GridGraph& graph) {
+  return 1.001 / (graph.frame().cell_size * graph.min_cost());
 }
 
-}  // namespace
-
-/// `unsettled` starts as a copy of the graph's moves.
-size_t Flood(const GridGraph& graph, BucketQueue& queue, uint8_t* unsettled, double* distance,
-             int32_t until) {
-  const uint8_t* const moves = graph.moves().data();
-  const bool uniform = graph.uniform();
-  const float min_cost = graph.min_cost();
-  const float* const cost = graph.cost().data();
-  const int32_t width = graph.frame().width;
-  const auto inner_cells =
-      static_cast<uint32_t>(std::max<ptrdiff_t>(std::ssize(graph.cost()) - 2 * width - 3, 0));
-  const double cell_size = graph.frame().cell_size;
-  const double buckets_per_unit = 1.001 / (cell_size * graph.min_cost());
+/// Where costs are alike, a cell waits only a few rounds. Looking through all that wait is then
+/// cheaper than filing them.
+template <bool kUniform>
+HWY_NOINLINE size_t FloodByFront(const GridGraph& graph, std::span<const int32_t> goals,
+                                 double* distance, int32_t until) {
+  thread_local Buffer<int32_t> thread_front;
+  thread_local Buffer<int32_t> thread_due;
+  Buffer<int32_t>& front = thread_front;
+  const Relaxer relaxer(graph, distance);
   const PackedOffsets straight = PackOffsets(graph, 0);
   const PackedOffsets diagonal = PackOffsets(graph, 4);
+  const float* const cost = graph.cost().data();
+  const double uniform_rate = graph.min_cost() * graph.frame().cell_size;
+  const double width = 1 / RoundsPerUnit(graph);
+  std::ranges::copy(goals, Room(front, goals.size()).begin());
+  size_t settled = 0;
+  for (size_t round = 1, waiting = goals.size(); waiting > 0; ++round) {
+    if (round % 64 == 0) PollInterrupt();
+    const double limit = static_cast<double>(round) * width;
+    if (until >= 0 && distance[until] < limit) break;
+    int32_t* const due = Room(thread_due, waiting).data();
+    int32_t* cells = front.data();
+    size_t count = 0;
+    for (size_t i = 0; i < waiting; ++i) {
+      const int32_t cell = cells[i];
+      if (!kUniform) __builtin_prefetch(cost + cell);
+      due[count] = cells[i - count] = cell;
+      count += static_cast<size_t>(distance[cell] < limit);
+    }
+    waiting -= count;
+    settled += count;
+    if (const size_t most = std::min(waiting + 8 * count, graph.cost().size() + goals.size());
+        most > front.size())
+      front.resize(2 * most);
+    cells = front.data();
+    for (const int32_t cell : std::span(due, count)) {
+      const uint32_t reached = relaxer.Relax<Report::kFirstReached>(
+          cell, kUniform ? uniform_rate : relaxer.RateAt(cell));
+      waiting += ListNeighbors(cell, straight, reached % 16, cells + waiting);
+      waiting += ListNeighbors(cell, diagonal, reached / 16, cells + waiting);
+    }
+  }
+  return settled;
+}
 
+HWY_NOINLINE size_t FloodByBuckets(const GridGraph& graph, std::span<const int32_t> goals,
+                                   double* distance, int32_t until) {
+  thread_local BucketQueue thread_queue;
+  thread_local std::vector<uint8_t> thread_unsettled;
+  BucketQueue& queue = thread_queue;
+  queue.Reset();
+  for (const int32_t goal : goals) queue.PushOne(0, goal);
+  thread_unsettled.assign(graph.cost().size(), 1);
+  uint8_t* const unsettled = thread_unsettled.data();
+  const float* const cost = graph.cost().data();
+  const Relaxer relaxer(graph, distance);
+  const PackedOffsets straight = PackOffsets(graph, 0);
+  const PackedOffsets diagonal = PackOffsets(graph, 4);
+  const double buckets_per_unit = RoundsPerUnit(graph);
   const auto push = [&](int32_t cell, const PackedOffsets& offsets, uint32_t subset,
                         double value) HWY_ATTR {
     queue.Push(static_cast<int64_t>(value * buckets_per_unit), [&](int32_t* place) HWY_ATTR {
-      const hn::CappedTag<int32_t, 4> tag;
-      for (size_t i = 0; i < 4; i += hn::MaxLanes(tag)) {
-        hn::StoreU(hn::Set(tag, cell) + hn::LoadU(tag, &offsets[subset][i]), tag, place + i);
-      }
-      return hwy::PopCount(subset);
+      return ListNeighbors(cell, offsets, subset, place);
     });
   };
   size_t settled = 0;
@@ -126,17 +197,14 @@ size_t Flood(const GridGraph& graph, BucketQueue& queue, uint8_t* unsettled, dou
     if (round % 256 == 0) PollInterrupt();
     size_t count = 0;
     for (const int32_t cell : cells) {
-      if (!uniform) __builtin_prefetch(cost + cell);
+      __builtin_prefetch(cost + cell);
       cells[count] = cell;
-      count += std::exchange(unsettled[cell], 0) != 0;
+      count += std::exchange(unsettled[cell], 0);
     }
     for (const int32_t cell : cells.first(count)) {
       const double here = distance[cell];
-      const double rate = (uniform ? min_cost : cost[cell]) * cell_size;
-      const int32_t corner = cell - width - 1;
-      const uint32_t lowered = HWY_LIKELY(static_cast<uint32_t>(corner) < inner_cells)
-                                   ? RelaxWindow(distance + corner, width, moves[cell], here, rate)
-                                   : RelaxEach(graph, distance, cell, rate);
+      const double rate = relaxer.RateAt(cell);
+      const uint32_t lowered = relaxer.Relax<Report::kAll>(cell, rate);
       push(cell, straight, lowered % 16, here + rate);
       push(cell, diagonal, lowered / 16, here + rate * std::numbers::sqrt2);
     }
@@ -145,6 +213,16 @@ size_t Flood(const GridGraph& graph, BucketQueue& queue, uint8_t* unsettled, dou
   return settled;
 }
 
+size_t Flood(const GridGraph& graph, std::span<const int32_t> goals, double* distance,
+             int32_t until) {
+  constexpr float kAlikeCosts = 16;
+  if (graph.uniform()) return FloodByFront<true>(graph, goals, distance, until);
+  return graph.max_cost() <= kAlikeCosts * graph.min_cost()
+             ? FloodByFront<false>(graph, goals, distance, until)
+             : FloodByBuckets(graph, goals, distance, until);
+}
+
+}  // namespace
 }  // namespace agmen::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -158,16 +236,9 @@ size_t DistanceField(const GridGraph& graph, std::span<const int32_t> goals,
   Require(distance.size() == graph.cost().size(), "distance must have one value per cell");
   for (const int32_t goal : goals) graph.RequireOpen(goal, "the goal");
   if (until != -1) graph.RequireOpen(until, "until");
-  thread_local BucketQueue queue;
-  thread_local std::vector<uint8_t> unsettled;
-  unsettled.assign(graph.moves().begin(), graph.moves().end());
   std::ranges::fill(distance, kUnreachable);
-  queue.Reset();
-  for (const int32_t goal : goals) {
-    distance[goal] = 0;
-    queue.PushOne(0, goal);
-  }
-  return HWY_DYNAMIC_DISPATCH(Flood)(graph, queue, unsettled.data(), distance.data(), until);
+  for (const int32_t goal : goals) distance[goal] = 0;
+  return HWY_DYNAMIC_DISPATCH(Flood)(graph, goals, distance.data(), until);
 }
 
 }  // namespace agmen

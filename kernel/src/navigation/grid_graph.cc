@@ -77,8 +77,8 @@ GridGraph::GridGraph(const GridFrame& frame, std::span<const float> cost)
   }
   if (high != 0 || low != std::bit_cast<int32_t>(kBlocked)) {
     min_cost_ = std::bit_cast<float>(low);
-    RequireCosts(std::array{min_cost_, std::bit_cast<float>(high)});
-    uniform_ = low == high;
+    max_cost_ = std::bit_cast<float>(high);
+    RequireCosts(std::array{min_cost_, max_cost_});
   }
   moves_.resize(cost.size());
   for (int32_t y = 0; y < frame.height; ++y) {

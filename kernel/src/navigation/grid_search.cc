@@ -1,11 +1,12 @@
 #include "agmen/navigation/grid_search.h"
 
+#include <array>
 #include <cmath>
 
 #include "agmen/core/error.h"
 #include "agmen/core/interrupt.h"
 #include "agmen/navigation/flow_field.h"
-#include "navigation/explore.h"
+#include "navigation/best_first.h"
 #include "space/key_sort.h"
 
 namespace agmen {
@@ -20,29 +21,33 @@ template <class Estimate, class Done>
 struct GridSearch {
   struct Visit {
     bool IsEnd() const { return grid.done(cell); }
-    uint32_t Moves() const { return grid.graph.moves()[cell]; }
-    double CostAfter(int step, uint32_t allowed) const {
-      const int32_t next = grid.graph.StepOrStay(cell, step, allowed);
-      return so_far + grid.graph.length(step) * grid.graph.cost()[next] +
-             (grid.toll.empty() ? 0 : grid.toll[next]);
+    uint32_t Price() {
+      const uint32_t moves = grid.graph.moves()[cell];
+      uint32_t better = 0;
+#pragma GCC unroll 8
+      for (int step = 0; step < 8; ++step) {
+        const int32_t next = grid.graph.StepOrStay(cell, step, moves >> step & 1);
+        costs[step] = so_far + grid.graph.length(step) * grid.graph.cost()[next] +
+                      (grid.toll.empty() ? 0 : grid.toll[next]);
+        better |= uint32_t{grid.search.Improves(next, costs[step])} << step;
+      }
+      return better & moves;
     }
-    bool Improves(int step, uint32_t allowed, double cost) const {
-      return grid.search.Improves(grid.graph.StepOrStay(cell, step, allowed), cost);
-    }
-    void Open(int step, double cost) const {
+    void Open(int step) const {
       const int32_t next = cell + grid.graph.offset(step);
-      if (cost <= grid.limit) grid.search.Open(next, cell, cost, grid.estimate(next));
+      if (costs[step] <= grid.limit) grid.search.Open(next, cell, costs[step], grid.estimate(next));
     }
 
     const GridSearch& grid;
     int32_t cell;
     double so_far;
+    std::array<double, 8> costs{};
   };
 
   int32_t From(int32_t start) const {
     search.Open(start, -1, 0, estimate(start));
     uint32_t visits = 0;
-    return Explore(search, [&](int32_t cell) {
+    return search.Explore([&](int32_t cell) {
       if (++visits % 65536 == 0) PollInterrupt();
       return Visit{*this, cell, search.cost(cell)};
     });
@@ -67,7 +72,7 @@ double Guess(Heuristic heuristic, int32_t dx, int32_t dy) {
 }
 
 // A distance field takes this many cells in the time that A* takes one.
-constexpr uint32_t kFloodedPerVisit = 6;
+constexpr uint32_t kFloodedPerVisit = 8;
 
 // The visits after which A* has taken a third of what a distance field would, for a route this
 // long.

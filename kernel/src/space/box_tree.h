@@ -51,6 +51,7 @@ class BoxTree {
     Places places;
     uint32_t lowest_id;
     uint32_t highest_id;
+    uint32_t first_child;  ///< The other is next to it.
 
     bool is_leaf() const { return places.size() <= 32; }
   };
@@ -58,7 +59,7 @@ class BoxTree {
   /// There must be a point.
   explicit BoxTree(std::span<const Vec2> points);
 
-  /// The root is node 1, and the children of node i are 2i and 2i + 1.
+  /// The root is node 0.
   const Node& node(size_t number) const { return nodes_[number]; }
   const PointColumns& columns() const { return columns_; }
 

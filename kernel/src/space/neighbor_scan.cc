@@ -240,7 +240,7 @@ class TreeSearch {
   void Answer(size_t place) {
     finds_.Start(place);
     to_beat_ = {bound_, kInfinity};
-    request_.kind == Kind::kNearest ? FindNearest(1) : FindWithin(1);
+    request_.kind == Kind::kNearest ? FindNearest(0) : FindWithin(0);
     finds_.Answer();
   }
 
@@ -252,8 +252,8 @@ class TreeSearch {
         node.lowest_id >= finds_.first_id() && node.box.Farthest(finds_.from()) <= bound_;
     if (inside && request_.kind == Kind::kCount) return finds_.CountWhole(node.places);
     if (inside || node.is_leaf()) return finds_.Scan(tree_.columns(), node.places, bound_);
-    FindWithin(2 * number);
-    FindWithin(2 * number + 1);
+    FindWithin(node.first_child);
+    FindWithin(node.first_child + 1);
   }
 
   std::pair<double, double> BestCase(size_t number) const {
@@ -268,10 +268,10 @@ class TreeSearch {
       if (finds_.count() > request_.k + request_.k / 4) to_beat_ = finds_.Trim();
       return;
     }
-    const std::array cases{BestCase(2 * number), BestCase(2 * number + 1)};
+    const std::array cases{BestCase(node.first_child), BestCase(node.first_child + 1)};
     const auto first = static_cast<size_t>(cases[1] < cases[0]);
     for (const size_t child : {first, 1 - first}) {
-      if (cases[child] < to_beat_) FindNearest(2 * number + child);
+      if (cases[child] < to_beat_) FindNearest(node.first_child + child);
     }
   }
 

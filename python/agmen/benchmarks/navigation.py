@@ -131,9 +131,10 @@ def _tcod(cost: Grid) -> Callable[[Grid, Grid], Grid]:
 def _race_routes(
     case: str, cost: Grid, starts: Grid, goals: Grid, lengths: Grid
 ) -> Iterator[Result]:
+    ends = starts.tolist(), goals.tolist()  # Single calls take lists, here and for the peers.
+
     def one_by_one() -> list[float]:
-        terrain = Terrain(cost)
-        routes = map(terrain.route, starts, goals)
+        routes = map(Terrain(cost).route, *ends)
         return [route.cost if route else math.inf for route in routes]
 
     sample = np.linspace(0, len(starts) - 1, _PEER_PROBLEMS).astype(int)

@@ -6,6 +6,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from agmen import _core
+from agmen._checks import numbers
 from agmen._terrain import Terrain
 from agmen.il2.records import Flight, PointType
 
@@ -51,17 +53,11 @@ class ThreatMap:
 
     def at(self, points: ArrayLike) -> NDArray[np.float64]:
         """The threat at (x, y) points in metres, blended between cell centres; 0 off the map."""
-        cells = (np.asarray(points, np.float64) - self.origin) / self.cell_size - 0.5
-        if not np.isfinite(cells).all():
-            raise ValueError("points must be finite")
-        last = np.array(self.values.shape[::-1]) - 1
-        threat = np.zeros(cells.shape[:-1])
-        for corner in np.ndindex(2, 2):
-            cell = np.floor(cells) + corner
-            inside = cell.clip(0, last)
-            weight = ((1 - abs(cells - cell)) * (cell == inside)).prod(axis=-1)
-            threat += weight * self.values[inside[..., 1].astype(int), inside[..., 0].astype(int)]
-        return threat
+        spots = numbers(points, "points")
+        if spots.shape[-1:] != (2,):
+            raise ValueError(f"points must be (x, y) pairs, got shape {spots.shape}")
+        threat = _core.sample_grid(self.values, spots.reshape(-1, 2), self.cell_size, self.origin)
+        return threat.reshape(spots.shape[:-1])
 
     def along(self, points: ArrayLike) -> Exposure:
         """The exposure of straight legs between (n, 2) points in metres."""
@@ -73,11 +69,13 @@ class ThreatMap:
         counts = (
             np.ceil(lengths * _SAMPLES_PER_CELL / self.cell_size).clip(1, _MOST_SAMPLES).astype(int)
         )
-        leg = np.repeat(np.arange(len(legs)), counts)
-        share = (np.arange(len(leg)) - (counts.cumsum() - counts)[leg] + 0.5) / counts[leg]
-        threat = self.at(corners[leg] + legs[leg] * share[:, None])
-        km = (lengths / counts)[leg] / 1000
-        figures = km.sum(), (threat * km).sum(), threat.max(initial=0), km[threat > 0].sum()
+        taken = np.arange(counts.sum()) + np.repeat(0.5 + counts - counts.cumsum(), counts)
+        spots = np.repeat(legs / counts[:, None], counts, axis=0)
+        for axis in spots.T:
+            axis *= taken
+        spots += np.repeat(corners[:-1], counts, axis=0)
+        threat, km = self.at(spots), np.repeat(lengths / counts / 1000, counts)
+        figures = km.sum(), (threat * km).sum(), threat.max(initial=0), (km * (threat > 0)).sum()
         return Exposure(corners, *map(float, figures))
 
     def safe_route(self, stops: ArrayLike, caution: float = 10) -> Exposure:

@@ -93,6 +93,23 @@ TEST(DistanceField, MatchesPlainDijkstraAndLeadsDownhill) {
   });
 }
 
+TEST(DistanceField, StepsOfAllCellsAreThoseOfEach) {
+  test::ForEachTarget([] {
+    for (uint64_t seed = 0; seed < 10; ++seed) {
+      const Terrain terrain = AnyTerrain(seed);
+      const GridGraph graph(terrain);
+      RandomStream random{seed};
+      const std::vector<double> distance = PlainField(terrain, {RandomOpenCell(terrain, random)});
+      std::vector<uint8_t> steps(distance.size());
+      DownhillSteps(graph, distance, 0, steps);
+      for (int32_t cell = 0; cell < std::ssize(steps); ++cell) {
+        ASSERT_EQ(steps[cell] == kNoStep ? cell : cell + graph.offset(steps[cell]),
+                  Downhill(graph, distance, cell));
+      }
+    }
+  });
+}
+
 TEST(Router, FindsTheCheapestRouteAsAStarDoes) {
   for (uint64_t seed = 0; seed < 150; ++seed) {
     const Terrain terrain = AnyTerrain(seed);

@@ -52,10 +52,11 @@ class GridGraph {
   double StepCost(int32_t cell, int step) const {
     return length(step) * cost_[cell + offsets_[step]];
   }
-  /// The least cost of an open cell.
+  /// The range of the costs of open cells.
   float min_cost() const { return min_cost_; }
+  float max_cost() const { return max_cost_; }
   /// Whether all open cells cost the same.
-  bool uniform() const { return uniform_; }
+  bool uniform() const { return min_cost_ == max_cost_; }
 
   /// Refuses a cell that is outside the grid or blocked.
   void RequireOpen(int32_t cell, const char* name) const;
@@ -67,7 +68,7 @@ class GridGraph {
   std::array<int32_t, 8> offsets_{};
   std::array<double, 2> lengths_{};
   float min_cost_ = 1;
-  bool uniform_ = true;
+  float max_cost_ = 1;
 };
 
 }  // namespace agmen
