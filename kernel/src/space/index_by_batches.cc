@@ -193,39 +193,99 @@ class CellIndex::BatchSort {
   void FillStrips(size_t bucket) {
     Scratch& scratch = ThreadScratch();
     const std::span<const Batch> batches = BatchesOf(bucket);
-    const int64_t* const columns = index_.input_columns_.data();
     uint32_t place = buckets_[bucket].place;
-    Entry* const entries = Room(scratch.entries, buckets_[bucket + 1].place - place).data();
+    Entry* const room = Room(scratch.entries, buckets_[bucket + 1].place - place).data();
     Strip* strip = index_.strips_.data() + buckets_[bucket].strip;
     for (size_t next = 0; next < batches.size();) {
-      const Batch first = batches[next];
-      Entry* entry = entries;
-      int64_t low = columns[first.begin];
-      int64_t high = low;
-      for (; next < batches.size() && SameStrip(batches[next], first); ++next) {
-        hwy::Prefetch(columns + batches[std::min(next + 24, batches.size() - 1)].begin);
-        const uint32_t end = batches[next].begin + batches[next].count;
-        for (uint32_t point = batches[next].begin; point < end; ++point) {
-          const int64_t column = columns[point];
-          low = std::min(low, column);
-          high = std::max(high, column);
-          *entry++ = {column, point};
-        }
+      const size_t first = next;
+      uint32_t count = 0;
+      for (; next < batches.size() && SameStrip(batches[next], batches[first]); ++next)
+        count += batches[next].count;
+      const std::span<const Batch> own = batches.subspan(first, next - first);
+      if (own[0].layer == kNoLayer) return PlaceAsTheyCame(own, place);
+      if (!PlaceIfNearlySorted(own, place, {room, count}, scratch)) {
+        PlaceSorted(batches.subspan(first), place, {room, count}, scratch);
       }
-      const auto count = static_cast<uint32_t>(entry - entries);
-      if (first.layer == kNoLayer) return Place({entries, count}, place);
-      index_sort::PlaceByColumn(scratch.entry_sorter, {entries, count}, low, high, 0,
-                                &index_.order_[place], &index_.columns_[place]);
-      *strip++ = {first.row, static_cast<int32_t>(first.layer), place, place + count};
+      *strip++ = {own[0].row, static_cast<int32_t>(own[0].layer), place, place + count};
       place += count;
     }
   }
 
-  void Place(std::span<const Entry> entries, uint32_t place) {
-    for (const Entry& entry : entries) {
-      index_.order_[place] = entry.point;
-      index_.columns_[place++] = entry.column;
+  void PlaceAsTheyCame(std::span<const Batch> batches, uint32_t place) {
+    for (const Batch& batch : batches) {
+      for (uint32_t point = batch.begin; point < batch.begin + batch.count; ++point) {
+        index_.order_[place] = point;
+        index_.columns_[place++] = index_.input_columns_[point];
+      }
     }
+  }
+
+  // Takes as many of the first batches as fill `entries`.
+  void PlaceSorted(std::span<const Batch> batches, uint32_t place, std::span<Entry> entries,
+                   Scratch& scratch) {
+    const int64_t* const columns = index_.input_columns_.data();
+    int64_t low = columns[batches[0].begin];
+    int64_t high = low;
+    Entry* entry = entries.data();
+    for (size_t next = 0; entry < entries.data() + entries.size(); ++next) {
+      hwy::Prefetch(columns + batches[std::min(next + 24, batches.size() - 1)].begin);
+      const uint32_t end = batches[next].begin + batches[next].count;
+      for (uint32_t point = batches[next].begin; point < end; ++point) {
+        const int64_t column = columns[point];
+        low = std::min(low, column);
+        high = std::max(high, column);
+        *entry++ = {column, point};
+      }
+    }
+    index_sort::PlaceByColumn(scratch.entry_sorter, entries, low, high, 0, &index_.order_[place],
+                              &index_.columns_[place]);
+  }
+
+  // Points that were in order a tick ago come in long batches, which need only a few short moves.
+  // The short batches are newcomers from other strips, which are merged in afterwards.
+  bool PlaceIfNearlySorted(std::span<const Batch> batches, uint32_t place, std::span<Entry> room,
+                           Scratch& scratch) {
+    constexpr size_t kLongBatch = 4;
+    if (room.size() < 2 * kLongBatch * batches.size()) return false;
+    const int64_t* const input = index_.input_columns_.data();
+    int64_t* const columns = &index_.columns_[place];
+    uint32_t* const order = &index_.order_[place];
+    size_t settled = 0;
+    size_t newcomers = 0;
+    size_t moves = 0;
+    for (const Batch& batch : batches) {
+      const uint32_t end = batch.begin + batch.count;
+      if (batch.count < kLongBatch) {
+        for (uint32_t point = batch.begin; point < end; ++point)
+          room[newcomers++] = {input[point], point};
+        continue;
+      }
+      for (uint32_t point = batch.begin; point < end; ++point) {
+        const int64_t column = input[point];
+        size_t to = settled++;
+        for (; to > 0 && columns[to - 1] > column; --to) {
+          if (++moves > 2 * room.size()) return false;
+          columns[to] = columns[to - 1];
+          order[to] = order[to - 1];
+        }
+        columns[to] = column;
+        order[to] = point;
+      }
+    }
+    scratch.entry_sorter.Sort(room.first(newcomers),
+                              [](const Entry& entry) { return entry.column; });
+    while (newcomers > 0) {
+      const Entry entry = room[--newcomers];
+      const auto [low, high] = std::equal_range(columns, columns + settled, entry.column);
+      const size_t to =
+          std::lower_bound(order + (low - columns), order + (high - columns), entry.point) - order;
+      std::copy_backward(columns + to, columns + settled, columns + settled + newcomers + 1);
+      std::copy_backward(order + to, order + settled, order + settled + newcomers + 1);
+      columns[to + newcomers] = entry.column;
+      order[to + newcomers] = entry.point;
+      settled = to;
+    }
+    return true;
   }
 
   CellIndex& index_;

@@ -72,6 +72,21 @@ TEST(CellIndex, SortsOutliersManyLayersAndOrderedInput) {
   ExpectSorted(points);
 }
 
+TEST(CellIndex, SortsPointsThatMovedSinceTheyWereInOrder) {
+  const std::vector<Vec2> start = test::RandomPoints(20'000, 100, 1);
+  CellIndex index;
+  index.Build(start, kShape);
+  for (const Vec2 reach : {Vec2{0, 0}, {0.05, 0.05}, {0.5, 0.2}, {30, 0.01}}) {
+    RandomStream random{2};
+    std::vector<Vec2> moved;
+    for (const uint32_t i : index.order()) {
+      moved.push_back(start[i] +
+                      Vec2{random.Uniform(-1, 1) * reach.x, random.Uniform(-1, 1) * reach.y});
+    }
+    ExpectSorted(moved);
+  }
+}
+
 TEST(StretchWalk, CandidatesAreExactlyTheCellsInReach) {
   const auto points = test::RandomPoints(1500, 40, 2);
   const auto layers = RandomLayers(points.size(), 4);
