@@ -1,6 +1,7 @@
 """A battle's map, waypoints, unit table and rules."""
 
 import io
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, Self
@@ -132,7 +133,7 @@ class Scenario:
 
 
 ScenarioLike = Scenario | StrPath | None
-ArmyLike = int | tuple[int, int] | None
+ArmyLike = int | Sequence[int] | None
 
 
 def as_scenario(scenario: ScenarioLike) -> Scenario:
