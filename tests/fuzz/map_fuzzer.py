@@ -1,6 +1,6 @@
 """Any map file is refused with a ValueError that names it, or gives a terrain that can be used.
 
-It takes libFuzzer's arguments. An input's first bytes choose the format, so that real files are seeds.
+It takes libFuzzer's arguments. The first byte chooses the format, so real files serve as seeds.
 """
 
 import struct
@@ -9,6 +9,7 @@ import tempfile
 import warnings
 import zlib
 from pathlib import Path
+from unittest.mock import patch
 
 import atheris
 import numpy as np
@@ -36,7 +37,7 @@ def load(data):
     path = Path(folder, "map" + SUFFIXES.get(data[:1], ".csv"))
     path.write_bytes(with_good_checksums(data) if path.suffix == ".png" else data)
     try:
-        terrain = Terrain.load(path, cell_size=1)
+        terrain = Terrain.load(path)
     except ValueError as error:
         assert str(error).startswith(str(path)), error
         return
@@ -46,6 +47,12 @@ def load(data):
 
 if __name__ == "__main__":
     warnings.simplefilter("error", RuntimeWarning)  # NumPy reports overflows this way.
-    with tempfile.TemporaryDirectory() as folder, threads(1):
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        threads(1),
+        # A few bytes can rightly ask for millions of cells, which would take the fuzzer's time.
+        patch("agmen._terrain._OUTLINE_CELLS", 1 << 12),
+        patch("agmen._maps.MAX_GRID_CELLS", 1 << 16),
+    ):
         atheris.Setup(sys.argv, load)
         atheris.Fuzz()

@@ -13,7 +13,7 @@ TEXTS = {
     "tabs.csv": "1\t2\n3\t4\n",
     "hole.wkt": "POLYGON ((0 0, 9 0, 9 9, 0 9, 0 0), (2 2, 2 4, 4.5 4, 2 2))",
     "two.wkt": "MULTIPOLYGON (((0 0, 4 0, 4 4, 0 0)), ((5 5, 9 5, 9 1e1, 5 5)))",
-    "collection.wkt": "GEOMETRYCOLLECTION (POLYGON Z ((0 0 1, 6 0 1, 6 6 1, 0 0 1)), POLYGON EMPTY)",
+    "mixed.wkt": "GEOMETRYCOLLECTION (POLYGON Z ((0 0 1, 6 0 1, 6 6 1, 0 0 1)), POLYGON EMPTY)",
 }
 
 folder = Path(sys.argv[1])
