@@ -14,12 +14,14 @@ def to_area(source: Any) -> Any:
     """Turn WKT text or a Shapely geometry into one valid polygon or multipolygon."""
     if isinstance(source, str):
         try:
-            with np.errstate(invalid="ignore"):
+            with np.errstate(invalid="ignore", over="ignore"):
                 source = shapely.from_wkt(source.strip())
         except (shapely.errors.ShapelyError, NotImplementedError) as error:
             raise ValueError(f"not valid WKT: {error}") from None
     if not isinstance(source, shapely.Geometry):
         raise ValueError(f"an area must be WKT text or a polygon, got {type(source).__name__}")
+    if not (np.abs(shapely.get_coordinates(source)) <= 1e15).all():
+        raise ValueError("the polygon is not valid: coordinates must be finite and at most 1e15")
     parts = shapely.get_parts(shapely.get_parts(shapely.force_2d(source)))
     for part in parts:
         if part.geom_type != "Polygon":
