@@ -55,13 +55,17 @@ World World::FromSnapshot(std::string_view snapshot) {
   return world;
 }
 
+void World::BeforeTick() {
+  RequireReadyToStep(*stage_);
+  profile().Begin("routes");
+  stage_->SyncTerrain();
+  stage_->RefreshTables();
+}
+
 void World::Tick() {
   Stage& stage = *stage_;
-  RequireReadyToStep(stage);
   stage.crowd.Advance(profile());
   ++stage.now;
-  stage.NoteTerrainEdits();
-  stage.RefreshTables();
   stage.Decide(profile());
 }
 

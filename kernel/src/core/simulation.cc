@@ -32,6 +32,12 @@ void Simulation::Step(int64_t ticks) {
   const ScopedIeeeFloats ieee;
   for (int64_t done = 0; done < ticks && !finished(); ++done) {
     PollInterrupt();
+    try {
+      BeforeTick();
+    } catch (const std::exception&) {
+      profile_.Begin({});
+      throw;
+    }
     {
       const RaisedFlag stepping(stepping_);
       const ScopedInterruptCheck whole_ticks_only(nullptr);

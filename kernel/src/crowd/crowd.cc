@@ -29,6 +29,11 @@ void Crowd::TransferState(Archive& archive) { state_->Transfer(archive); }
 
 void Crowd::SyncTerrain() { state_->wayfinder.SyncTerrain(tick(), state_->newly_stranded); }
 
+void Crowd::BeforeTick() {
+  profile().Begin("routes");
+  SyncTerrain();
+}
+
 void Crowd::Tick() { RunPhases(profile()); }
 
 void Crowd::Advance(Profile& profile) {
@@ -39,7 +44,6 @@ void Crowd::Advance(Profile& profile) {
 void Crowd::RunPhases(Profile& profile) {
   crowd::State& state = *state_;
   profile.Begin("routes");
-  SyncTerrain();
   state.wayfinder.ServeRequests(tick(), state.newly_stranded);
 
   if (!state.steered.empty()) {
@@ -53,7 +57,7 @@ void Crowd::RunPhases(Profile& profile) {
   profile.Begin("arrivals");
   const auto report = [&](const std::vector<uint32_t>& ranks, std::vector<AgentId>& ids) {
     ids.clear();
- ids.reserve(ranks.capacity());
+    ids.reserve(ranks.capacity());
     for (const uint32_t rank : ranks) {
       if (!state.roster.removed(rank)) ids.push_back(state.roster.IdOf(rank));
     }

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "agmen/core/interrupt.h"
 #include "agmen/core/parallel.h"
 #include "crowd/lanes.h"
 
@@ -20,15 +21,17 @@ std::optional<uint16_t> Wayfinder::FindField(int32_t location, Vec2 goal, float 
   return static_cast<uint16_t>(found - fields_.begin());
 }
 
+void Wayfinder::SharedField::Compute(const Ground& on) {
+  PollInterrupt();
+  directions = std::make_shared<const GoalField>(on.navigator.FieldTo(goal, radius));
+}
+
 void Wayfinder::ComputeFields() {
   if (std::ranges::all_of(fields_, [](const SharedField& field) { return !!field.directions; }))
     return;
   ParallelTasks(fields_.size(), [&](size_t slot) {
     SharedField& field = fields_[slot];
-    if (field.directions) return;
-    const Navigator& navigator = ground(field.location)->navigator;
-    field.directions =
-        std::make_shared<const GoalField>(navigator.FieldTo(field.goal, field.radius));
+    if (!field.directions) field.Compute(*ground(field.location));
   });
 }
 
@@ -98,7 +101,8 @@ uint32_t Wayfinder::Plan(uint32_t place) {
   }
   // Room to spare, so that one who walks route after route soon stops allocating.
   constexpr size_t kUsualCorners = 7;
-  if (corners.size() > 1) journey.corners.reserve(std::bit_ceil(std::max(corners.size(), kUsualCorners + 1)) - 1);
+  if (corners.size() > 1)
+    journey.corners.reserve(std::bit_ceil(std::max(corners.size(), kUsualCorners + 1)) - 1);
   journey.corners.resize(corners.size() - 1);
   for (size_t i = 0; i < journey.corners.size(); ++i) {
     journey.corners[i] = ToFloat(corners[i] - on.terrain->frame().origin);
@@ -136,7 +140,7 @@ void Wayfinder::RequestRoute(uint32_t rank, int64_t tick) {
 
 void Wayfinder::ServeRequests(int64_t tick, std::vector<uint32_t>& stranded) {
   constexpr size_t kRound = 32;
- requests_.reserve(kRound);
+  requests_.reserve(kRound);
   for (uint64_t spent = 0; spent < settings_.route_work && requests_served_ < requests_.size();) {
     std::array<uint32_t, kRound> places;
     size_t count = 0;

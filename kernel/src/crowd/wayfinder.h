@@ -79,6 +79,7 @@ class Wayfinder {
     float radius = 0;
     std::shared_ptr<const GoalField> directions;
 
+    void Compute(const Ground& on);
     void Transfer(Archive& archive) { archive(location, goal, radius); }
   };
   struct Request {

@@ -20,13 +20,19 @@ void Wayfinder::SetLocations(std::vector<std::shared_ptr<SharedTerrain>> locatio
 }
 
 void Wayfinder::Rebuild(std::span<const int32_t> locations) {
-  // They are put in place afterwards, so that an interruption changes nothing.
+  // All is put in place afterwards, so that an interruption changes nothing.
   std::vector<std::unique_ptr<const Ground>> built(locations.size());
   ParallelTasks(locations.size(), [&](size_t i) {
     PollInterrupt();
     if (const auto& terrain = locations_[locations[i]])
       built[i] = std::make_unique<const Ground>(terrain->current(), settings_.model.radius);
   });
+  std::vector<SharedField> fields = fields_;
+  ParallelTasks(fields.size(), [&](size_t slot) {
+    const auto found = std::ranges::find(locations, fields[slot].location);
+    if (found != locations.end()) fields[slot].Compute(*built[found - locations.begin()]);
+  });
+  fields_ = std::move(fields);
   for (size_t i = 0; i < locations.size(); ++i) grounds_[locations[i]] = std::move(built[i]);
   walkable_area_ = 0;
   for (const auto& each : grounds_) walkable_area_ += each ? each->walkable_area : 0;
@@ -109,10 +115,6 @@ void Wayfinder::SyncTerrain(int64_t tick, std::vector<uint32_t>& stranded) {
   const ScopedInterruptCheck all_or_none(nullptr);
   for (const int32_t location : edited) edit_pending_[location] = 0;
   const auto was_edited = [&](int32_t layer) { return std::ranges::binary_search(edited, layer); };
-  for (SharedField& field : fields_) {
-    if (was_edited(field.location)) field.directions = nullptr;
-  }
-  ComputeFields();
 
   // Those whose way is broken are served first; the others may then find a better one.
   std::vector<uint32_t> unbroken;

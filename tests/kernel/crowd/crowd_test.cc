@@ -205,20 +205,34 @@ TEST(Crowd, AgentsFarApartOnALineIgnoreEachOther) {
   });
 }
 
+template <class Call>
+void Interrupt(const Call& call) {
+  std::this_thread::sleep_for(std::chrono::milliseconds(60));  // Until the next poll is due.
+  const ScopedThreads one(1);
+  const ScopedInterruptCheck check([] { throw std::runtime_error("interrupted"); });
+  EXPECT_THROW(call(), std::runtime_error);
+}
+
+TEST(Crowd, TakingInAnEditCanBeInterruptedAndChangesNothing) {
+  std::array crowds{BusyScene({}), BusyScene({})};
+  for (Crowd& crowd : crowds) {
+    crowd.locations()[0]->Edit([](Terrain& terrain) {
+      terrain.SetCost(std::vector<int32_t>{10}, std::vector<float>{kBlocked});
+    });
+  }
+  Interrupt([&] { crowds[0].SyncTerrain(); });
+  for (Crowd& crowd : crowds) crowd.Step(3);
+  EXPECT_EQ(crowds[0].StateHash(), crowds[1].StateHash());
+}
+
 TEST(Crowd, AnInterruptedOrderLeavesTheRestInTheQueue) {
   Crowd crowd({std::make_shared<SharedTerrain>(Pillars({}))}, {});
   const std::vector<Vec2> starts = FreePoints(Pillars({}), 200, 0.3, 1);
   const std::vector<Vec2> goals = FreePoints(Pillars({}), 200, 0.3, 2);
   const std::vector<AgentId> ids = crowd.Add({starts});
-  const auto interrupt = [](const auto& call) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(60));  // Until the next poll is due.
-    const ScopedThreads one(1);
-    const ScopedInterruptCheck check([] { throw std::runtime_error("interrupted"); });
-    EXPECT_THROW(call(), std::runtime_error);
-  };
-  interrupt([&] { crowd.Add({starts, goals}); });
+  Interrupt([&] { crowd.Add({starts, goals}); });
   EXPECT_EQ(crowd.Ids(), ids);
-  interrupt([&] { crowd.SetGoals(ids, goals, {}); });
+  Interrupt([&] { crowd.SetGoals(ids, goals, {}); });
   EXPECT_EQ(crowd.Goals(), goals);
   const auto waits = [&](AgentId id) { return crowd.WaitingForRoute(id); };
   EXPECT_TRUE(std::ranges::any_of(ids, waits));

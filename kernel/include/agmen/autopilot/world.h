@@ -201,6 +201,7 @@ class World final : public Simulation {
 
  private:
   World();
+  void BeforeTick() override;
   void Tick() override;
   void AfterTick() override;
   void TransferState(Archive& archive) override;

@@ -45,6 +45,8 @@ class Simulation {
   void CountTick() { ++tick_; }
   void RestartClock() { tick_ = 0; }
 
+  /// Takes in changes from outside. Unlike a tick, it can be interrupted.
+  virtual void BeforeTick() {}
   /// One tick, as a list of phases. tick() is the number of ticks completed before it.
   virtual void Tick() = 0;
   /// Runs once the tick is counted; the place to report a fault that the tick survived.

@@ -102,7 +102,7 @@ class Crowd final : public Simulation {
   void AddSource(AgentSource source);
   std::span<const Departure> departures() const;
 
-  /// One tick, for a simulation that contains this crowd and keeps the profile.
+  /// One tick, for a simulation that contains this crowd, keeps the profile and calls SyncTerrain.
   void Advance(Profile& profile);
   /// Takes in edits of the terrains. Ticks and batch calls begin with this.
   void SyncTerrain();
@@ -163,6 +163,7 @@ class Crowd final : public Simulation {
   float default_radius() const { return settings().model.radius; }
 
  private:
+  void BeforeTick() override;
   void Tick() override;
   void RunPhases(Profile& profile);
   void TransferState(Archive& archive) override;
