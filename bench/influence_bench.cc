@@ -7,6 +7,7 @@
 #include "agmen/influence/sample.h"
 #include "agmen/influence/search.h"
 #include "scenes.h"
+#include "serial_share.h"
 #include "support.h"
 
 namespace agmen::bench {
@@ -20,6 +21,7 @@ void TimeGrids(benchmark::State& state, const GridFrame& frame, const InfluenceO
   const std::vector<double> radii(own_radii ? run.size : 0, options.radius);
   std::vector<float> grid(frame.cell_count());
   InfluenceMapper mapper;
+  const SerialShare serial(state);
   while (state.KeepRunning()) mapper.Compute({points, strengths, radii}, frame, options, grid);
   state.SetItemsProcessed(state.iterations() * std::ssize(points));
 }

@@ -4,6 +4,7 @@
 #include "agmen/core/error.h"
 #include "agmen/core/random.h"
 #include "agmen/mission/sortie.h"
+#include "serial_share.h"
 #include "support.h"
 
 namespace agmen::mission {
@@ -46,6 +47,7 @@ BENCHMARK(Read)->Apply(bench::Sizes<100, 10000>);
 void Fly(benchmark::State& state) {
   const bench::Case run(state);
   Sortie sortie(ReadMission({AirWar(run.size)}), {.damage = false, .log_shots = false});
+  const bench::SerialShare serial(state);
   for ([[maybe_unused]] auto _ : state) sortie.Step();
   state.SetItemsProcessed(state.iterations() * state.range(0));
 }

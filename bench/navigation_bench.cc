@@ -9,6 +9,7 @@
 #include "agmen/navigation/spread.h"
 #include "agmen/navigation/terrain_search.h"
 #include "agmen/space/free_points.h"
+#include "serial_share.h"
 #include "support.h"
 
 namespace agmen::bench {
@@ -131,6 +132,8 @@ BENCHMARK(BodyRoute<Ground::kNoise>)->Apply(Sizes<90, 512>);
 void ThousandExactRoutes(benchmark::State& state) {
   const Scene scene(state, Ground::kBlocks);
   const std::span<const Vec2> points = scene.points;
+  scene.search.router().Prepare();
+  const SerialShare serial(state);
   for ([[maybe_unused]] auto _ : state) {
     benchmark::DoNotOptimize(scene.search.ExactRoutes(points.first(kPairs), points.last(kPairs)));
   }

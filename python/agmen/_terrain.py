@@ -77,7 +77,10 @@ class Terrain(_core.Terrain, Drawable):
         left, bottom, right, top = area.bounds
         if cell_size is None:
             cell_size = _OUTLINE_CELL_SIZE
-            while (right - left) * (top - bottom) > _OUTLINE_CELLS * cell_size**2:
+            while (
+                max((right - left) / cell_size, 1) * max((top - bottom) / cell_size, 1)
+                > _OUTLINE_CELLS
+            ):
                 cell_size *= 2
         if not 0 < cell_size < math.inf:
             raise ValueError(f"cell_size must be positive and finite, got {cell_size}")

@@ -15,6 +15,18 @@ inline constexpr bool kGuarded<TerrainSearch> = true;
 
 namespace {
 
+thread_local bool searching = false;
+
+/// WithoutGil for searches. They share this thread's scratch, so a signal handler may not start one
+/// in the middle of another.
+template <class Work>
+auto Searching(const Work& work) {
+  if (searching) throw std::runtime_error("a search cannot start in the middle of another");
+  const std::unique_ptr<bool, void (*)(bool*)> mark(&(searching = true),
+                                                    [](bool* flag) { *flag = false; });
+  return WithoutGil(work);
+}
+
 std::unique_ptr<TerrainSearch> NewTerrainSearch(const SharedTerrain& shared,
                                                 const ArrayLike& extra_cost) {
   const Array<float> extra = ToNumbers<float>(extra_cost, "extra_cost");
@@ -34,7 +46,7 @@ auto Routes(RouteBatch (TerrainSearch::*find)(std::span<const Vec2>, std::span<c
                 Option option) {
     const Points from(starts, "start");
     const Points to(goals, "goal");
-    RouteBatch batch = WithoutGil([&] { return (self.*find)(from, to, option); });
+    RouteBatch batch = Searching([&] { return (self.*find)(from, to, option); });
     return std::tuple(ToArray(std::move(batch.points)), ToArray(std::move(batch.offsets)),
                       ToArray(std::move(batch.costs)));
   };
@@ -44,15 +56,12 @@ py::tuple OneRoute(const TerrainSearch& self, const ArrayLike& start, const Arra
                    bool indexed) {
   const int32_t from = self.CellOf(ToPoint(start, "start"), "start");
   const int32_t to = self.CellOf(ToPoint(goal, "goal"), "goal");
-  // Taken out while in use, since a signal handler may ask for a route meanwhile.
-  thread_local std::vector<int32_t> kept;
-  std::vector<int32_t> cells = std::move(kept);
-  const double cost = WithoutGil([&] { return self.ExactRoute(from, to, indexed, cells); });
+  thread_local std::vector<int32_t> cells;
+  const double cost = Searching([&] { return self.ExactRoute(from, to, indexed, cells); });
   py::array_t<double> points({std::ssize(cells), py::ssize_t{2}});
   const GridFrame frame = self.terrain().frame();
   std::ranges::transform(cells, reinterpret_cast<Vec2*>(points.mutable_data()),
                          [&](int32_t cell) { return frame.Center(cell); });
-  kept = std::move(cells);
   return py::make_tuple(std::move(points), cost);
 }
 
@@ -78,20 +87,20 @@ auto Distances(const TerrainSearch& self, const ArrayLike& goals) {
   Require(points.size() > 0, "goals must hold at least one point");
   py::array_t<double> distance(GridShape(self));
   const std::span<double> cells(distance.mutable_data(), distance.size());
-  WithoutGil([&] { DistanceField(self.router().graph(), self.CellsOf(points, "goals"), cells); });
+  Searching([&] { DistanceField(self.router().graph(), self.CellsOf(points, "goals"), cells); });
   return distance;
 }
 
 auto Directions(const TerrainSearch& self, const Array<double>& distance) {
   Buffer<Vec2f> directions(self.terrain().cost().size());
   const std::span<const double> cells(distance.data(), distance.size());
-  WithoutGil([&] { FlowDirections(self.router().graph(), cells, directions); });
+  Searching([&] { FlowDirections(self.router().graph(), cells, directions); });
   return ToArray(std::move(directions), GridShape(self));
 }
 
 auto Regions(const TerrainSearch& self, const ArrayLike& positions, double radius) {
   const Points points(positions, "points");
-  return ToArray(WithoutGil([&] { return self.Regions(points, radius); }));
+  return ToArray(Searching([&] { return self.Regions(points, radius); }));
 }
 
 auto Spread(const TerrainSearch& self, const ArrayLike& positions, const ArrayLike& strength,
@@ -102,7 +111,7 @@ auto Spread(const TerrainSearch& self, const ArrayLike& positions, const ArrayLi
   const auto weight = [&](double cost) {
     return static_cast<float>(FalloffWeight(falloff, cost, radius));
   };
-  WithoutGil([&] {
+  Searching([&] {
     SpreadInfluence(self.router().graph(), self.CellsOf(points, "positions"), strengths,
                     {radius, weight, combine == Combine::kMax}, grid);
   });
@@ -133,7 +142,7 @@ void BindNavigation(py::module_& module) {
       .def(
           "region_grid",
           [](const TerrainSearch& self, double radius) {
-            return ToArray(WithoutGil([&] { return self.RegionGrid(radius); }));
+            return ToArray(Searching([&] { return self.RegionGrid(radius); }));
           },
           "radius"_a)
       .def("spread", Spread, "positions"_a, "strength"_a, "radius"_a, "falloff"_a, "combine"_a);

@@ -1,5 +1,6 @@
 import io
 import pickle
+import signal
 
 import numpy as np
 import pytest
@@ -180,6 +181,18 @@ def test_a_pickled_lrta_remembers_what_it_learned():
     assert (twin.estimates > untaught).any()
     np.testing.assert_array_equal(twin.plan((0.5, 0.5), 50), lrta.plan((0.5, 0.5), 50))
     np.testing.assert_array_equal(twin.estimates, lrta.estimates)
+
+
+def test_a_signal_handler_cannot_search_in_the_middle_of_a_search():
+    terrain = Terrain(np.random.default_rng(0).uniform(1, 4, (600, 600)))
+    previous = signal.signal(signal.SIGALRM, lambda *_: terrain.route((0, 0), (9, 9)))
+    try:
+        with pytest.raises(RuntimeError, match="middle of another"):
+            terrain.route((0, 0), (1, 1))
+            signal.setitimer(signal.ITIMER_REAL, 0.1)
+            terrain.routes([(0, 0)] * 5000, (599, 599))
+    finally:
+        signal.signal(signal.SIGALRM, previous)
 
 
 def test_a_point_may_be_any_pair_of_numbers():

@@ -66,7 +66,7 @@ def test_codes_are_given_costs(tmp_path):
 @pytest.mark.parametrize(
     ("name", "text", "cause"),
     [
-        ("a.map", "", "height and the width"),
+        ("a.map", "", "the file is empty"),
         ("a.map", MAP.replace("GT.", "GT"), "line 6: 2 cells"),
         ("a.map", MAP.replace("GT.\n", ""), "1 rows"),
         ("a.map", MAP.replace("G", "x"), "unknown code 'x' at x=0, y=1"),

@@ -177,21 +177,38 @@ void ClusterFinder::NumberClusters(size_t chunk_size) {
 }
 
 void ClusterFinder::Summarize(std::span<const Vec2> points) {
-  // One more entry, in front, takes the noise.
-  sizes_.resize(count_ + 1);
-  centers_.resize(count_ + 1);
-  std::ranges::fill(sizes_, 0);
-  std::ranges::fill(centers_, Vec2{});
-  for (size_t i = 0; i < points.size(); ++i) {
-    ++sizes_[labels_[i] + 1];
-    centers_[labels_[i] + 1] += points[i];
-  }
-  for (size_t label = 0; label < count_; ++label) {
-    sizes_[label] = sizes_[label + 1];
-    centers_[label] = centers_[label + 1] / sizes_[label];
-  }
-  sizes_.pop_back();
-  centers_.pop_back();
+  // Parts of the input are summed apart. Their number follows from the input alone, since it
+  // decides the rounding. One more entry, in front of each part's, takes the noise.
+  const size_t entries = count_ + 1;
+  const size_t parts =
+      std::bit_floor(std::clamp<size_t>(points.size() / (4 * entries + 16384), 1, 64));
+  sizes_.resize(parts * entries);
+  centers_.resize(parts * entries);
+  ParallelTasks(parts, [&](size_t part) {
+    int32_t* const sizes = &sizes_[part * entries];
+    Vec2* const sums = &centers_[part * entries];
+    std::fill_n(sizes, entries, 0);
+    std::fill_n(sums, entries, Vec2{});
+    const int32_t* const labels = labels_.data();
+    for (size_t i = part * points.size() / parts, end = (part + 1) * points.size() / parts; i < end;
+         ++i) {
+      ++sizes[labels[i] + 1];
+      sums[labels[i] + 1] += points[i];
+    }
+  });
+  ParallelFor(count_, 4096, [&](size_t begin, size_t end) {
+    for (size_t entry = begin + 1; entry <= end; ++entry) {
+      for (size_t other = entry + entries; other < sizes_.size(); other += entries) {
+        sizes_[entry] += sizes_[other];
+        centers_[entry] += centers_[other];
+      }
+      centers_[entry] = centers_[entry] / sizes_[entry];
+    }
+  });
+  sizes_.resize(entries);
+  centers_.resize(entries);
+  sizes_.erase(sizes_.begin());
+  centers_.erase(centers_.begin());
 }
 
 }  // namespace agmen

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <limits>
 #include <tuple>
 
@@ -12,6 +13,8 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "influence/search.cc"
 #include "core/simd.h"
+// After simd.h, which sets the target.
+#include "core/masks-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace agmen::HWY_NAMESPACE {
@@ -46,8 +49,9 @@ class Disc {
 
   // A vector of a row's cells from `x`; those from `end` on are kNever.
   HWY_INLINE Floats Load(int32_t x, int32_t end, int32_t y) const {
-    const std::span<const float> rest = grid_.subspan(static_cast<size_t>(y) * frame_.width + x);
-    const FloatMask inside = hn::FirstN(kFloats, end - x);
+    const std::span<const float> rest =
+        grid_.subspan(std::min(static_cast<size_t>(y) * frame_.width + x, grid_.size()));
+    const FloatMask inside = hn::RebindMask(kFloats, CountingFrom(0) < SplatInt(end - x));
     if (rest.size() >= kLanes)
       return hn::IfThenElse(inside, hn::LoadU(kFloats, rest.data()), Splat(kNever));
     std::array<float, kLanes> tail{};
@@ -55,36 +59,50 @@ class Disc {
     return hn::IfThenElse(inside, hn::LoadU(kFloats, tail.data()), Splat(kNever));
   }
 
-  HWY_INLINE float Lowest() const {
+  // The lowest value, and the rows from the first that holds it to the last.
+  HWY_INLINE std::pair<float, Extent> Lowest() const {
+    // Every row is read as far as the widest, so that the loop's length is predictable.
+    const auto widest = static_cast<int32_t>(std::min<double>(2 * radius_ + 1.001, frame_.width));
     Floats lowest = Splat(kNever);
-    for (auto [y, last] = Rows(); y < last; ++y) {
-      for (auto [x, end] = Chord(y); x < end; x += kLanes) {
-        const Floats values = Load(x, end, y);
-        lowest = hn::IfThenElse(values < lowest, values, lowest);
+    Ints first = SplatInt(0);
+    Ints last = first;
+    for (auto [y, end_row] = Rows(); y < end_row; ++y) {
+      const auto [begin, end] = Chord(y);
+      Floats in_row = Splat(kNever);
+      for (int32_t x = 0; x < widest; x += kLanes) {
+        const Floats values = Load(begin + x, end, y);
+        in_row = hn::IfThenElse(values < in_row, values, in_row);
       }
+      first = hn::IfThenElse(hn::RebindMask(kInts, in_row < lowest), SplatInt(y), first);
+      last = hn::IfThenElse(hn::RebindMask(kInts, in_row <= lowest), SplatInt(y), last);
+      lowest = hn::Min(lowest, in_row);
     }
-    return hn::GetLane(hn::MinOfLanes(kFloats, lowest));
+    const Floats least = hn::MinOfLanes(kFloats, lowest);
+    const auto holds = hn::RebindMask(kInts, lowest == least);
+    return {
+        hn::GetLane(least),
+        {hn::GetLane(hn::MinOfLanes(kInts, hn::IfThenElse(holds, first, SplatInt(frame_.height)))),
+         hn::GetLane(hn::MaxOfLanes(kInts, hn::IfThenElseZero(holds, last))) + 1}};
   }
 
-  // The nearest cell that holds `value`, if it beats `best`, as (squared distance, index).
-  HWY_INLINE std::pair<double, int32_t> Nearest(float value,
-                                                std::pair<double, int32_t> best) const {
-    const Extent rows = Rows();
+  // The index of the nearest cell in these rows that holds `value`.
+  HWY_INLINE int32_t Nearest(float value, Extent rows) const {
+    std::pair<double, int32_t> best{std::numeric_limits<double>::infinity(), -1};
     const int32_t middle =
         static_cast<int32_t>(std::clamp<double>(center_.y + 1, rows.begin, rows.end));
     for (const int32_t step : {1, -1}) {
       for (int32_t y = step > 0 ? middle : middle - 1; y >= rows.begin && y < rows.end; y += step) {
         if ((y - center_.y) * (y - center_.y) > best.first) break;
         for (auto [x, end] = Chord(y); x < end; x += kLanes) {
-          if (!Any(Load(x, end, y) == Splat(value))) continue;
-          for (int32_t column = x; column < std::min<int32_t>(x + kLanes, end); ++column) {
-            const int32_t cell = y * frame_.width + column;
-            if (grid_[cell] == value) best = std::min(best, {SquaredDistance(column, y), cell});
+          for (uint64_t bits = BitsOf(Load(x, end, y) == Splat(value)); bits != 0;
+               bits &= bits - 1) {
+            const int32_t column = x + std::countr_zero(bits);
+            best = std::min(best, {SquaredDistance(column, y), y * frame_.width + column});
           }
         }
       }
     }
-    return best;
+    return best.second;
   }
 
  private:
@@ -106,12 +124,10 @@ class Disc {
 int32_t FindLowestCell(std::span<const float> grid, const GridFrame& frame, Vec2 point,
                        double radius) {
   const Disc disc(grid, frame, point, radius);
-  const float lowest = disc.Lowest();
+  const auto [lowest, rows] = disc.Lowest();
   const int32_t own = frame.CellAt(point);
   if (own >= 0 && grid[own] <= lowest && grid[own] < kNever) return own;
-  return lowest < kNever
-             ? disc.Nearest(lowest, {std::numeric_limits<double>::infinity(), -1}).second
-             : -1;
+  return lowest < kNever ? disc.Nearest(lowest, rows) : -1;
 }
 
 }  // namespace
@@ -123,9 +139,29 @@ namespace agmen {
 
 HWY_EXPORT(FindLowestCell);
 
+namespace {
+
+// Short rows are over before the hardware sees them coming.
+HWY_INLINE void PrefetchRows(std::span<const float> grid, const GridFrame& frame, Vec2 point,
+                             double radius) {
+  constexpr double kShort = 24;
+  constexpr ptrdiff_t kLine = 16;
+  const int32_t cell = frame.CellAt(point);
+  if (cell < 0 || radius > kShort * frame.cell_size) return;
+  const auto reach = static_cast<ptrdiff_t>(radius / frame.cell_size);
+  for (ptrdiff_t dy = -reach; dy <= reach; ++dy) {
+    for (ptrdiff_t dx = -reach; dx < reach + kLine; dx += kLine)
+      __builtin_prefetch(
+          &grid[std::clamp<ptrdiff_t>(cell + dy * frame.width + dx, 0, std::ssize(grid) - 1)]);
+  }
+}
+
+}  // namespace
+
 void FindLowestCells(std::span<const float> grid, const GridFrame& frame,
                      std::span<const Vec2> points, std::span<const double> radii,
                      std::span<int32_t> cells) {
+  constexpr size_t kCachedCells = 1 << 17;
   frame.Validate();
   Require(grid.size() == frame.cell_count(), "the grid must have ", frame.cell_count(),
           " cells, got ", grid.size());
@@ -137,6 +173,8 @@ void FindLowestCells(std::span<const float> grid, const GridFrame& frame,
     for (size_t i = begin; i < end; ++i) {
       const double radius = radii[radii.size() > 1 ? i : 0];
       if (i == begin || radius > 256 * frame.cell_size) PollInterrupt();
+      if (i + 1 < end && grid.size() > kCachedCells)
+        PrefetchRows(grid, frame, points[i + 1], radius);
       cells[i] = HWY_DYNAMIC_DISPATCH(FindLowestCell)(grid, frame, points[i], radius);
     }
   });

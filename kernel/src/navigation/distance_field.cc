@@ -132,11 +132,11 @@ HWY_NOINLINE size_t FloodByFront(const GridGraph& graph, std::span<const int32_t
                                  double* distance, int32_t until) {
   thread_local Buffer<int32_t> thread_front;
   thread_local Buffer<int32_t> thread_due;
+  thread_local Buffer<uint8_t> thread_reached;
   Buffer<int32_t>& front = thread_front;
   const Relaxer relaxer(graph, distance);
   const PackedOffsets straight = PackOffsets(graph, 0);
   const PackedOffsets diagonal = PackOffsets(graph, 4);
-  const float* const cost = graph.cost().data();
   const double uniform_rate = graph.min_cost() * graph.frame().cell_size;
   const double width = 1 / RoundsPerUnit(graph);
   std::ranges::copy(goals, Room(front, goals.size()).begin());
@@ -150,7 +150,6 @@ HWY_NOINLINE size_t FloodByFront(const GridGraph& graph, std::span<const int32_t
     size_t count = 0;
     for (size_t i = 0; i < waiting; ++i) {
       const int32_t cell = cells[i];
-      if (!kUniform) __builtin_prefetch(cost + cell);
       due[count] = cells[i - count] = cell;
       count += static_cast<size_t>(distance[cell] < limit);
     }
@@ -160,11 +159,15 @@ HWY_NOINLINE size_t FloodByFront(const GridGraph& graph, std::span<const int32_t
         most > front.size())
       front.resize(2 * most);
     cells = front.data();
-    for (const int32_t cell : std::span(due, count)) {
-      const uint32_t reached = relaxer.Relax<Report::kFirstReached>(
-          cell, kUniform ? uniform_rate : relaxer.RateAt(cell));
-      waiting += ListNeighbors(cell, straight, reached % 16, cells + waiting);
-      waiting += ListNeighbors(cell, diagonal, reached / 16, cells + waiting);
+    uint8_t* const reached = Room(thread_reached, count).data();
+    for (size_t i = 0; i < count; ++i)
+      reached[i] = relaxer.Relax<Report::kFirstReached>(
+          due[i], kUniform ? uniform_rate : relaxer.RateAt(due[i]));
+    for (size_t i = 0; i < count; ++i) {
+      const int32_t cell = due[i];
+      const uint8_t steps = reached[i];
+      waiting += ListNeighbors(cell, straight, steps % 16, cells + waiting);
+      waiting += ListNeighbors(cell, diagonal, steps / 16, cells + waiting);
     }
   }
   return settled;

@@ -12,10 +12,6 @@
 namespace agmen {
 namespace {
 
-bool IsOpen(const GridGraph& graph, int32_t cell) {
-  return cell >= 0 && cell < std::ssize(graph.cost()) && graph.open(cell);
-}
-
 /// A search of a whole grid. It drops routes dearer than `limit`, and ends once `done(cell)`.
 template <class Estimate, class Done>
 struct GridSearch {
@@ -103,7 +99,7 @@ SearchResult FindRoute(const GridGraph& graph, int32_t start, int32_t goal,
   const size_t count = graph.cost().size();
   Require(options.toll.empty() || options.toll.size() == count, "toll needs one value per cell");
   cells.clear();
-  if (!IsOpen(graph, start) || !IsOpen(graph, goal)) return {kUnreachable, 0};
+  if (!graph.HasOpen(start) || !graph.HasOpen(goal)) return {kUnreachable, 0};
 
   const int32_t width = graph.frame().width;
   const auto length_from = [=, heuristic = options.heuristic](int32_t cell) {
@@ -136,7 +132,7 @@ std::span<const ReachedCell> CellsWithin(const GridGraph& graph, int32_t start, 
   thread_local std::vector<ReachedCell> thread_reached;
   std::vector<ReachedCell>& reached = thread_reached;
   reached.clear();
-  if (!IsOpen(graph, start)) return {};
+  if (!graph.HasOpen(start)) return {};
   BestFirst& search = NewSearch(graph.cost().size());
   const auto list = [&](int32_t cell) {
     reached.push_back({cell, search.cost(cell)});

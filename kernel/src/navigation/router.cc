@@ -20,6 +20,41 @@ void KeepTurns(std::vector<int32_t>& cells) {
   cells.resize(count);
 }
 
+/// Whether one run of diagonal steps and one of straight steps, in either order, lead to the goal.
+/// On even ground no route is cheaper. `cells` then holds it.
+bool WalkDirectly(const GridGraph& graph, int32_t start, int32_t goal,
+                  std::vector<int32_t>& cells) {
+  constexpr std::array<int, 9> kStepByHeading{6, 3, 7, 2, 0, 0, 5, 1, 4};
+  const auto step_towards = [&](int32_t x, int32_t y) {
+    return kStepByHeading[3 * std::clamp(y, -1, 1) + std::clamp(x, -1, 1) + 4];
+  };
+  const int32_t width = graph.frame().width;
+  const int32_t dx = goal % width - start % width;
+  const int32_t dy = goal / width - start / width;
+  struct Run {
+    int step;
+    int32_t count;
+  };
+  const Run diagonal{step_towards(dx, dy), std::min(std::abs(dx), std::abs(dy))};
+  const Run straight{std::abs(dx) > std::abs(dy) ? step_towards(dx, 0) : step_towards(0, dy),
+                     std::abs(std::abs(dx) - std::abs(dy))};
+  cells.resize(1 + diagonal.count + straight.count);
+  const auto walk = [&](Run first, Run second) {
+    int32_t cell = start;
+    int32_t* next = cells.data();
+    for (const Run run : {first, second}) {
+      const int32_t offset = graph.offset(run.step);
+      for (int32_t left = run.count; left > 0; --left, cell += offset) {
+        if ((graph.moves()[cell] >> run.step & 1) == 0) return false;
+        *next++ = cell;
+      }
+    }
+    *next = cell;
+    return true;
+  };
+  return walk(diagonal, straight) || walk(straight, diagonal);
+}
+
 }  // namespace
 
 struct Router::Indexes {
@@ -37,7 +72,7 @@ Router::~Router() = default;
 void Router::Prepare() const { indexes_->Subgoals(graph_); }
 
 int32_t Router::Region(int32_t cell) const {
-  if (cell < 0 || cell >= std::ssize(graph_.cost()) || !graph_.open(cell)) return -1;
+  if (!graph_.HasOpen(cell)) return -1;
   const int32_t width = graph_.frame().width;
   return indexes_->regions.Get(graph_).At(cell % width, cell / width);
 }
@@ -65,12 +100,18 @@ SearchResult Router::Turns(int32_t start, int32_t goal, double slack,
 }
 
 SearchResult Router::Route(int32_t start, int32_t goal, std::vector<int32_t>& cells) const {
+  const int32_t width = graph_.frame().width;
+  if (graph_.uniform() && graph_.HasOpen(start) && graph_.HasOpen(goal) &&
+      WalkDirectly(graph_, start, goal, cells)) {
+    const double length = OctileLength(goal % width - start % width, goal / width - start / width);
+    return {length * graph_.min_cost() * graph_.frame().cell_size,
+            static_cast<uint32_t>(cells.size() / 4)};
+  }
   thread_local std::vector<int32_t> turns;
   const SearchResult result = Turns(start, goal, graph_.uniform() ? kTieBreak : 0, turns);
   cells.clear();
   if (!result.found()) return result;
   cells.push_back(start);
-  const int32_t width = graph_.frame().width;
   for (const int32_t turn : turns) {
     const int32_t from = cells.back();
     const int32_t dx = turn % width - from % width;

@@ -1,6 +1,7 @@
 #include "space/neighbor_scan.h"
 
 #include <array>
+#include <bit>
 #include <limits>
 #include <tuple>
 #include <vector>
@@ -22,7 +23,13 @@ using neighbors::kReach;
 using neighbors::Request;
 
 constexpr size_t kStep = hn::MaxLanes(kDoubles);
+constexpr hn::RebindToSigned<decltype(kDoubles)> kLongs;
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+HWY_INLINE auto FirstDoubles(size_t count) {
+  return hn::RebindMask(kDoubles,
+                        hn::Iota(kLongs, 0) < hn::Set(kLongs, static_cast<int64_t>(count)));
+}
 
 // The points found for one query at a time.
 class Finds {
@@ -39,6 +46,20 @@ class Finds {
     from_ = {request_.queries->x[place], request_.queries->y[place]};
     query_ = static_cast<size_t>(request_.queries->id[place]);
     count_ = 0;
+  }
+
+  // Answers are in the queries' own order, so each would wait for memory.
+  HWY_INLINE void PrefetchAnswers(size_t place, size_t end) const {
+    const auto query_at = [&](size_t ahead) {
+      return static_cast<int64_t>(request_.queries->id[std::min(place + ahead, end - 1)]);
+    };
+    if (request_.kind == Kind::kList) {
+      __builtin_prefetch(request_.offsets + query_at(8));
+      __builtin_prefetch(request_.indices + request_.offsets[query_at(4)]);
+    } else if (request_.kind == Kind::kNearest) {
+      __builtin_prefetch(request_.indices + query_at(4) * request_.k);
+      __builtin_prefetch(request_.distances + query_at(4) * request_.k);
+    }
   }
 
   // Adds the points of a run that are within a squared distance.
@@ -62,7 +83,7 @@ class Finds {
       const Doubles id = hn::LoadU(kDoubles, point_ids + place);
       const Doubles squared = dx * dx + dy * dy;
       const auto wanted =
-          hn::And(hn::AndNot(id == skipped, id >= first), hn::FirstN(kDoubles, run.end - place));
+          hn::And(hn::AndNot(id == skipped, id >= first), FirstDoubles(run.end - place));
       const auto found = hn::And(wanted, squared <= hn::Set(kDoubles, bound));
       if (keep) {
         StoreChosen(squared, found, kDoubles, squares + count);
@@ -71,6 +92,19 @@ class Finds {
       count += hn::CountTrue(kDoubles, found);
     }
     count_ = count;
+  }
+
+  // Drops far points while many more than k are left, since sorting costs their number squared.
+  // Each new bound is a guess that takes them to be spread evenly within the last.
+  HWY_INLINE void Narrow(double bound) {
+    const size_t enough = request_.k + request_.k / 2 + 3;
+    while (count_ > 3 * enough / 2) {
+      const size_t before = count_;
+      double share = static_cast<double>(enough) / static_cast<double>(before);
+      while (share < 1 && !KeepWithin(bound * share)) share *= 2;
+      if (count_ == before) return;
+      bound *= share;
+    }
   }
 
   void CountWhole(Places run) { count_ += run.size(); }
@@ -92,11 +126,16 @@ class Finds {
       for (size_t i = 0; i < count_; ++i) list[i] = static_cast<int32_t>(ids_[i]);
     } else {
       const size_t k = request_.k;
-      Sort<true>(std::min(k, count_));
-      for (size_t i = 0; i < k; ++i) {
-        request_.indices[query_ * k + i] = i < count_ ? static_cast<int32_t>(ids_[i]) : -1;
-        request_.distances[query_ * k + i] = i < count_ ? std::sqrt(squares_[i]) : kInfinity;
+      const size_t found = std::min(k, count_);
+      k == 1 ? MoveNearestFirst() : Sort<true>(found);
+      int32_t* const indices = request_.indices + query_ * k;
+      double* const distances = request_.distances + query_ * k;
+      for (size_t i = 0; i < found; ++i) {
+        indices[i] = static_cast<int32_t>(ids_[i]);
+        distances[i] = std::sqrt(squares_[i]);
       }
+      std::fill(indices + found, indices + k, -1);
+      std::fill(distances + found, distances + k, kInfinity);
     }
   }
 
@@ -106,26 +145,41 @@ class Finds {
       column->resize(size);
   }
 
+  // False, with nothing dropped, if that would leave fewer than k.
+  HWY_INLINE bool KeepWithin(double bound) {
+    size_t kept = 0;
+    for (size_t i = 0; i < count_; i += kStep) {
+      const Doubles squared = hn::LoadU(kDoubles, &squares_[i]);
+      const auto near = hn::And(FirstDoubles(count_ - i), squared <= hn::Set(kDoubles, bound));
+      StoreChosen(hn::LoadU(kDoubles, &ids_[i]), near, kDoubles, next_ids_.data() + kept);
+      kept += StoreChosen(squared, near, kDoubles, next_squares_.data() + kept);
+    }
+    if (kept < request_.k) return false;
+    squares_.swap(next_squares_);
+    ids_.swap(next_ids_);
+    count_ = kept;
+    return true;
+  }
+
   // Puts the lowest `wanted` first, in order. Few are placed by counting those below each, which
   // takes no branch.
   template <bool kByDistance>
   HWY_INLINE void Sort(size_t wanted) {
     constexpr size_t kFew = 128;
     if (count_ > kFew) return SortMany(wanted, kByDistance);
-    const hn::RebindToSigned<decltype(kDoubles)> longs;
     std::array<int64_t, kFew> ranks;
     for (size_t i = 0; i < count_; i += kStep) {
       const Doubles squared = hn::LoadU(kDoubles, &squares_[i]);
       const Doubles id = hn::LoadU(kDoubles, &ids_[i]);
-      auto rank = hn::Zero(longs);
+      auto rank = hn::Zero(kLongs);
       for (size_t other = 0; other < count_; ++other) {
         auto before = hn::Set(kDoubles, ids_[other]) < id;
         const Doubles other_squared = hn::Set(kDoubles, squares_[other]);
         if (kByDistance)
           before = hn::Or(other_squared < squared, hn::And(other_squared == squared, before));
-        rank = rank - hn::BitCast(longs, hn::VecFromMask(kDoubles, before));
+        rank = rank - hn::BitCast(kLongs, hn::VecFromMask(kDoubles, before));
       }
-      hn::StoreU(rank, longs, &ranks[i]);
+      hn::StoreU(rank, kLongs, &ranks[i]);
     }
     for (size_t i = 0; i < count_; ++i) {
       next_squares_[ranks[i]] = squares_[i];
@@ -135,11 +189,15 @@ class Finds {
     ids_.swap(next_ids_);
   }
 
-  void MoveNearestFirst() {
-    for (size_t i = 1; i < count_; ++i) {
-      if (std::tie(squares_[i], ids_[i]) < std::tie(squares_[0], ids_[0]))
-        std::tie(squares_[0], ids_[0]) = std::pair(squares_[i], ids_[i]);
-    }
+  HWY_INLINE void MoveNearestFirst() {
+    if (count_ == 0) return;
+    double least = squares_[0];
+    for (size_t i = 1; i < count_; ++i) least = std::min(least, squares_[i]);
+    auto id = std::numeric_limits<uint64_t>::max();
+    for (size_t i = 0; i < count_; ++i)
+      id = std::min(id, std::bit_cast<uint64_t>(ids_[i]) | -uint64_t{squares_[i] != least});
+    squares_[0] = least;
+    ids_[0] = std::bit_cast<double>(id);
   }
 
   void SortMany(size_t wanted, bool by_distance) {
@@ -177,10 +235,22 @@ class CellSearch {
     std::array<StripWindow, 3> windows;
     for (const CellIndex::Strip& strip : StripsAround(row, 1))
       windows[strip.row - row + 1] = StripWindow(index_, strip, columns[places.begin] - kReach);
-    for (uint32_t place = places.begin; place < places.end; ++place) {
-      std::array<Places, 3> runs;
-      for (size_t i = 0; i < runs.size(); ++i)
-        runs[i] = windows[i].SlideTo(columns[place] - kReach, columns[place] + kReach);
+    std::array<Places, 3> runs;
+    for (uint32_t place = places.begin, shared_until = place; place < places.end; ++place) {
+      // A few queries that are close together share their candidates, which saves finding them
+      // and makes the scans' lengths predictable.
+      if (place == shared_until) {
+        const auto is_close = [&](uint32_t later) {
+          return static_cast<uint32_t>(columns[std::min(later, places.end - 1)] <=
+                                       columns[place] + 3 * kReach);
+        };
+        shared_until =
+            std::min(place + 1 + is_close(place + 1) + is_close(place + 2) + is_close(place + 3),
+                     places.end);
+        for (size_t i = 0; i < runs.size(); ++i)
+          runs[i] = windows[i].SlideTo(columns[place] - kReach, columns[shared_until - 1] + kReach);
+      }
+      finds_.PrefetchAnswers(place, places.end);
       Outcome outcome = Try(place, runs, 1);
       for (int64_t rows = 2; outcome == Outcome::kTooFew && rows <= most_rows_; rows *= 2)
         outcome = TryWider(place, row, rows);
@@ -209,6 +279,7 @@ class CellSearch {
     finds_.Start(place);
     for (const Places run : runs) finds_.Scan(points_, run, radius * radius);
     if (radius < request_.radius && finds_.count() < request_.k) return Outcome::kTooFew;
+    if (request_.k > 1) finds_.Narrow(radius * radius);
     finds_.Answer();
     return Outcome::kAnswered;
   }

@@ -1,9 +1,5 @@
 """Clusters, influence grids and neighbour queries beside their peers."""
 
-import ctypes
-import shutil
-import subprocess
-import tempfile
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 from itertools import product
@@ -17,6 +13,7 @@ from agmen._cluster import cluster, find_clusters
 from agmen._influence import influence
 from agmen._neighbors import Neighbors
 from agmen.benchmarks import Result, Settings, best_seconds, race, workload
+from agmen.benchmarks._compiled import compiled
 
 Points = NDArray[np.float64]
 Array = NDArray[Any]
@@ -121,19 +118,6 @@ void stamp(float* restrict grid, int side, const double* points, const float* st
 
 
 @cache
-def _compiled_stamp_loop() -> Any:
-    compiler = shutil.which("cc")
-    if compiler is None:
-        raise ImportError("no C compiler")
-    with tempfile.TemporaryDirectory() as folder:
-        library = f"{folder}/stamp.so"
-        flags = ["-O3", "-march=native", "-shared", "-fPIC", "-xc", "-", "-o", library]
-        if subprocess.run([compiler, *flags], input=_STAMP_LOOP, text=True).returncode != 0:
-            raise ImportError("the C compiler failed")
-        return ctypes.CDLL(library).stamp
-
-
-@cache
 def _cone(radius: int) -> Array:
     y, x = np.ogrid[-radius : radius + 1, -radius : radius + 1]
     cone: Array = (1 - np.hypot(x, y) / radius).clip(0).astype(np.float32)
@@ -165,7 +149,7 @@ def _influence_by_opencv(points: Points, strengths: Array, side: int, radius: in
 def _influence_by_stamp_loop(points: Points, strengths: Array, side: int, radius: int) -> Array:
     grid = np.zeros((side, side), np.float32)
     sources = points.ctypes, strengths.ctypes, len(points)
-    _compiled_stamp_loop()(grid.ctypes, side, *sources, _cone(radius).ctypes, radius)
+    compiled(_STAMP_LOOP).stamp(grid.ctypes, side, *sources, _cone(radius).ctypes, radius)
     return grid
 
 

@@ -1,7 +1,11 @@
 // Ticks reuse their memory: one allocates only when a list grows longer than it has ever been.
+#include <fstream>
+#include <sstream>
+
 #include "agmen/autopilot/world.h"
 #include "agmen/battle/battle.h"
 #include "agmen/crowd/crowd.h"
+#include "agmen/mission/sortie.h"
 #include "agmen/space/free_points.h"
 #include "agmen/steering/blend.h"
 #include "allocation/counter.h"
@@ -55,6 +59,13 @@ TEST(Allocation, StopsInAWorld) {
   world.SetActions(ids, actions);
   world.SetAuto(ids, true);
   ExpectToSettle(world, 3000);
+}
+
+TEST(Allocation, StopsInASortie) {
+  std::ostringstream text;
+  text << std::ifstream("data/river_raid.mis").rdbuf();
+  mission::Sortie sortie(mission::ReadMission({text.str()}), {.dt = 0.5});
+  ExpectToSettle(sortie, 600);
 }
 
 TEST(Allocation, NeverHappensInAMatchThatWasPlayedBefore) {

@@ -38,6 +38,8 @@ class GridGraph {
   const GridFrame& frame() const { return frame_; }
   std::span<const float> cost() const { return cost_; }
   bool open(int32_t cell) const { return cost_[cell] != kBlocked; }
+  /// The same for any number, which is false outside the grid.
+  bool HasOpen(int32_t cell) const { return cell >= 0 && cell < std::ssize(cost_) && open(cell); }
   /// For each cell, bit i says whether step i may be taken from it.
   std::span<const uint8_t> moves() const { return moves_; }
   /// What step i adds to a cell's index.
