@@ -138,7 +138,8 @@ class Host(Atlas):
         args, kwargs = self._payloads.get(payload, _NO_ARGUMENTS)
         name = self._state_list[state]
         result = self._functions.by_code[code](Character(self._owner, id_), name, *args, **kwargs)
-        return state if name == "end" else self._returned_state(code, result)
+        stays = name == "end" or (type(result) is str and result == name)
+        return state if stays else self._returned_state(code, result)
 
     def _call_many(
         self, code: int, ids: NDArray[np.int64], states: NDArray[np.int32], payload: int

@@ -167,9 +167,9 @@ def survey(calls_at: Callable[[int], Calls], sizes: Sequence[int]) -> Iterator[R
             seconds.setdefault(name, {})[size] = _brief_seconds(call)
     for name, by_size in seconds.items():
         size, longest = by_size.popitem()
-        others = "".join(f"; {fewer:,}: {_duration(time)}" for fewer, time in by_size.items())
-        note = f"{_duration(longest / size)} each{others}"
-        yield Result(f"{name}, {size:,}", 1e3 * longest, "ms", note=note)
+        notes = [f"{_duration(longest / size)} each"] if longest / size >= 1e-9 else []
+        notes += [f"{fewer:,}: {_duration(time)}" for fewer, time in by_size.items()]
+        yield Result(f"{name}, {size:,}", 1e3 * longest, "ms", note="; ".join(notes))
 
 
 def _brief_seconds(call: Callable[[], object]) -> float:
