@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from agmen import _core
-from agmen._checks import choice, unshared, whole_number
+from agmen._checks import choice, number, positive, unshared, whole_number
 
 Falloff = Literal["linear", "inverse", "gaussian", "constant"]
 Combine = Literal["sum", "max"]
@@ -57,6 +57,7 @@ def influence(
         out: A float32 array to write into and return.
         keep: The share of the values already in ``out``, from 0 to 1, to combine with the new ones.
     """
+    cell_size, keep = positive(cell_size, "cell_size"), number(keep, "keep", 0, 1)
     if out is None:
         if shape is None:
             raise ValueError("shape must be given, as (height, width), unless out is")
@@ -70,7 +71,7 @@ def influence(
     grid = out if out.flags.carray else out.copy()
     rule = choice(_FALLOFFS, falloff, "falloff"), choice(_COMBINES, combine, "combine")
     _core.influence(
-        grid, positions, strength, unshared(radius), *rule, cell_size, origin, snap, keep
+        grid, positions, strength, unshared(radius), *rule, cell_size, origin, bool(snap), keep
     )
     if grid is not out:
         out[...] = grid

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from numbers import Real
 from threading import RLock
 from typing import Any
 
@@ -10,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from agmen import _core
-from agmen._checks import unshared, whole_number
+from agmen._checks import number, unshared, whole_number
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,17 +54,19 @@ class Neighbors:
     def count(self, queries: ArrayLike | None = None, *, radius: float) -> NDArray[np.int32]:
         """How many points are at most ``radius`` from each query."""
         with self._lock:
-            return self._search.count(unshared(queries), radius)
+            return self._search.count(unshared(queries), number(radius, "radius", 0))
 
     def within(self, queries: ArrayLike | None = None, *, radius: float) -> NeighborLists:
         """The indices of the points at most ``radius`` from each query, in rising order."""
         with self._lock:
-            return NeighborLists(*self._search.within(unshared(queries), radius))
+            return NeighborLists(
+                *self._search.within(unshared(queries), number(radius, "radius", 0))
+            )
 
     def pairs(self, radius: float) -> NDArray[np.int32]:
         """Every two points at most ``radius`` apart, as sorted rows of (lower, higher) index."""
         with self._lock:
-            return self._search.pairs(radius)
+            return self._search.pairs(number(radius, "radius", 0))
 
     def nearest(
         self, queries: ArrayLike | None = None, *, k: int = 1, max_distance: float = math.inf
@@ -72,5 +75,7 @@ class Neighbors:
 
         Where fewer than ``k`` are within ``max_distance``, the rest are index -1 at ``inf``.
         """
+        if not isinstance(max_distance, Real):
+            raise ValueError(f"max_distance must be a number, got {max_distance!r:.60}")
         with self._lock:
             return self._search.nearest(unshared(queries), whole_number(k, "k"), max_distance)

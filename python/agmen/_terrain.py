@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from agmen import _core, _maps
-from agmen._checks import whole_number, wrapped_seed
+from agmen._checks import number, positive, whole_number, wrapped_seed
 from agmen._files import StrPath, as_path, naming, read_text
 from agmen.navigation import Drawable, FlowField, Route, Routes
 
@@ -28,7 +28,7 @@ class Terrain(_core.Terrain, Drawable):
     """
 
     def __init__(self, cost: ArrayLike, cell_size: float = 1.0, origin: ArrayLike = (0, 0)) -> None:
-        super().__init__(cost, cell_size, origin)
+        super().__init__(cost, positive(cell_size, "cell_size"), origin)
 
     @classmethod
     def _sharing(cls, native: _core.Terrain) -> Self:
@@ -82,8 +82,7 @@ class Terrain(_core.Terrain, Drawable):
                 > _OUTLINE_CELLS
             ):
                 cell_size *= 2
-        if not 0 < cell_size < math.inf:
-            raise ValueError(f"cell_size must be positive and finite, got {cell_size}")
+        cell_size = positive(cell_size, "cell_size")
         height, width = (
             math.ceil(min(side / cell_size - 1e-6, 2**31)) for side in (top - bottom, right - left)
         )
@@ -115,7 +114,7 @@ class Terrain(_core.Terrain, Drawable):
         """
         allowed = np.empty(0, bool) if within is None else self._mask(within)
         count, seed = whole_number(count, "count"), wrapped_seed(seed)
-        return self._free_points(count, radius, seed, allowed.view(np.uint8))
+        return self._free_points(count, _radius(radius), seed, allowed.view(np.uint8))
 
     def route(
         self, start: ArrayLike, goal: ArrayLike, *, extra_cost: ArrayLike | None = None
@@ -162,7 +161,7 @@ class Terrain(_core.Terrain, Drawable):
         extra_cost: ArrayLike | None = None,
     ) -> Routes:
         """:meth:`smooth_route` for (n, 2) starts and goals, in parallel. Either may be one."""
-        return Routes(self, *self._search(extra_cost).smooth_routes(starts, goals, radius))
+        return Routes(self, *self._search(extra_cost).smooth_routes(starts, goals, _radius(radius)))
 
     def flow_field(self, goals: ArrayLike, *, extra_cost: ArrayLike | None = None) -> FlowField:
         """The cost of the cheapest route from every cell to any goal, and its first step."""
@@ -175,7 +174,7 @@ class Terrain(_core.Terrain, Drawable):
 
         It answers for :meth:`route`, or with a ``radius`` in metres for :meth:`smooth_route`.
         """
-        search = self._search()
+        search, radius = self._search(), _radius(radius)
         first, second = search.regions(starts, radius), search.regions(goals, radius)
         if len(first) != len(second) and 1 not in (len(first), len(second)):
             raise ValueError(f"there are {len(first)} starts but {len(second)} goals")
@@ -187,7 +186,7 @@ class Terrain(_core.Terrain, Drawable):
 
         It is -1 where a disc of ``radius`` metres can go nowhere.
         """
-        return self._search().region_grid(radius).reshape(self.shape)
+        return self._search().region_grid(_radius(radius)).reshape(self.shape)
 
     def _search(self, extra_cost: ArrayLike | None = None) -> _core.TerrainSearch:
         if extra_cost is not None:
@@ -262,6 +261,10 @@ class Terrain(_core.Terrain, Drawable):
 
     def __repr__(self) -> str:
         return f"Terrain(shape={self.shape}, cell_size={self.cell_size:g}, origin={self.origin})"
+
+
+def _radius(radius: object) -> float:
+    return number(radius, "radius", 0)
 
 
 def _is_area(where: Any) -> bool:

@@ -5,6 +5,7 @@ Grids are indexed ``[y, x]``. ``cell_size`` and ``origin`` place them in the wor
 """
 
 from dataclasses import KW_ONLY, dataclass, field
+from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -86,7 +87,7 @@ class FadingInfluence:
         self, positions: ArrayLike, strength: ArrayLike = 1.0, *, dt: float
     ) -> NDArray[np.float32]:
         """Let ``dt`` seconds pass, add the sources, and return ``grid``, which changes in place."""
-        if not self.half_life > 0:
+        if not (isinstance(self.half_life, Real) and self.half_life > 0):
             raise ValueError(f"half_life must be positive, got {self.half_life}")
         dt = number(dt, "dt", least=0)
         keep = np.float32(0.5 ** (dt / self.half_life))

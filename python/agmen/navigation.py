@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from agmen import _core
-from agmen._checks import choice, whole_number
+from agmen._checks import choice, instance, positive, whole_number
 from agmen._influence import Combine, Falloff
 
 if TYPE_CHECKING:
@@ -166,10 +166,11 @@ def spread_influence(
     So influence goes round walls and fades faster over dear ground. ``radius`` is in units of
     cost, which are metres where the ground costs 1. The grid has the terrain's shape.
     """
+    instance(terrain, _core.Terrain, "terrain")
     return terrain._search().spread(
         positions,
         strength,
-        radius,
+        positive(radius, "radius"),
         choice(_core.Falloff.__members__, falloff, "falloff"),
         choice(_core.Combine.__members__, combine, "combine"),
     )
@@ -182,6 +183,7 @@ class Lrta:
     """
 
     def __init__(self, terrain: Terrain, goal: ArrayLike) -> None:
+        instance(terrain, _core.Terrain, "terrain")
         self.terrain = terrain
         self._search = terrain._search()
         self._learner = _core.Lrta(self._search, goal)
@@ -192,8 +194,7 @@ class Lrta:
 
         It is empty at the goal, and where there is no route to it.
         """
-        if whole_number(steps, "steps") < 1:
-            raise ValueError(f"steps must be at least 1, got {steps}")
+        steps = whole_number(steps, "steps", least=1)
         return self._current().plan(self._search, start, steps)
 
     @property

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from agmen import _core
-from agmen._checks import unshared, whole_number, wrapped_seed
+from agmen._checks import instance, number, positive, unshared, whole_number, wrapped_seed
 from agmen._core import (
     Align,
     Alignment,
@@ -114,10 +114,10 @@ def steer(
     """
     agents: Any = (unshared(positions), velocities, headings, max_speeds, members, state)
     step: Any = (
-        terrain,
-        radius,
-        dt,
+        None if terrain is None else instance(terrain, _core.Terrain, "terrain"),
+        number(radius, "radius", 0),
+        positive(dt, "dt"),
         wrapped_seed(seed),
         whole_number(tick, "tick"),
     )
-    return Motion(*_core.steer(blend, *agents, *step))
+    return Motion(*_core.steer(instance(blend, Blend, "blend"), *agents, *step))

@@ -66,3 +66,12 @@ def test_crowded_rings_that_just_miss_each_other():
 def test_bad_input_is_named(arguments, cause):
     with pytest.raises(ValueError, match=cause):
         agmen.cluster(**{"positions": [(0, 0)], **arguments})
+
+
+def test_sizes_and_centers_of_many_points():
+    points = np.random.default_rng(0).uniform(0, 280, (150_000, 2))
+    found = agmen.find_clusters(points, min_samples=5)
+    labels, members = found.labels[found.labels >= 0], points[found.labels >= 0]
+    np.testing.assert_array_equal(found.sizes, np.bincount(labels))
+    sums = np.transpose([np.bincount(labels, axis) for axis in members.T])
+    np.testing.assert_allclose(found.centers, sums / found.sizes[:, None])

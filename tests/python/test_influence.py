@@ -87,3 +87,20 @@ def test_wide_dense_grids_keep_exact_zeros_and_weak_sources(radius, outlier):
     assert (stamped == 0).any() and not grid[stamped == 0].any()
     assert grid[190, 40] == pytest.approx(1, abs=0.01)
     np.testing.assert_allclose(grid, stamped, rtol=2e-5, atol=1e-6 * stamped[45, 45])
+
+
+def test_a_very_wide_grid_matches_its_parts():
+    points = np.random.default_rng(0).uniform(0, (40_000, 100), (400_000, 2))
+    whole = agmen.influence(points, shape=(100, 40_000))
+    part = agmen.influence(points, shape=(100, 500), origin=(39_500, 0))
+    np.testing.assert_allclose(whole[:, -500:], part, rtol=1e-4)
+
+
+def test_a_large_grid_takes_over_only_memory_that_was_let_go():
+    def paint(strength):
+        return agmen.influence([(0.5, 0.5)], strength, (3000, 3000))
+
+    corner = paint(1)[:2, :2]
+    paint(2)
+    later = paint(3), paint(4)
+    assert [grid[0, 0] for grid in (corner, *later)] == [1, 3, 4]

@@ -117,8 +117,9 @@ size_t BandHeight(const Job& job, double cost) {
   constexpr double kTaskCost = 40'000;
   constexpr size_t kCachedCells = 1 << 15;
   const auto tasks = static_cast<size_t>(std::clamp(cost / kTaskCost, 1.0, 4.0 * ThreadCount()));
-  return std::min(ChunkCount(job.frame.height, tasks),
-                  std::max<size_t>(kCachedCells / job.frame.width, 16));
+  return std::min(
+      ChunkCount(job.frame.height, tasks),
+      std::max({kCachedCells / job.frame.width, size_t{16}, std::min<size_t>(job.reach, 16) * 4}));
 }
 
 template <class Paint>

@@ -21,6 +21,9 @@ using influence::Source;
 using influence::Table;
 
 constexpr auto kStep = static_cast<int32_t>(kLanes);
+// From these sizes on, in cells, sorting the sources pays.
+constexpr int32_t kWideStamp = 12;
+constexpr int32_t kWideGrid = 256;
 
 // The falloff of one radius, measured in cells.
 class Weights {
@@ -76,6 +79,19 @@ void FillTable(Table& table) {
   }
 }
 
+// This order keeps the cells being painted in the L1 cache.
+std::span<const Source> FromLeftToRight(const Job& job, Band rows) {
+  thread_local Buffer<Source> sources;
+  thread_local KeySorter<Source> sorter;
+  sources.clear();
+  for (size_t chunk = 0; chunk < job.chunks(); ++chunk) {
+    const std::span<const Source> part = job.SourcesIn(rows, chunk);
+    sources.insert(sources.end(), part.begin(), part.end());
+  }
+  sorter.Sort(sources, [](const Source& source) -> int64_t { return source.x >> 5; });
+  return sources;
+}
+
 // A band's cells while they are painted, in padded and aligned rows.
 template <Combine kCombine>
 class Canvas {
@@ -88,10 +104,13 @@ class Canvas {
   }
 
   void Paint() {
-    for (size_t chunk = 0; chunk < job_.chunks(); ++chunk) {
-      for (const Source& source :
-           job_.SourcesIn({band_.begin - job_.reach, band_.end + job_.reach}, chunk)) {
-        job_.table != nullptr ? StampTable(source) : StampComputed(source);
+    const Band reached{band_.begin - job_.reach, band_.end + job_.reach};
+    if (job_.table != nullptr && job_.reach >= kWideStamp && job_.frame.width >= kWideGrid) {
+      for (const Source& source : FromLeftToRight(job_, reached)) StampTable(source);
+    } else {
+      for (size_t chunk = 0; chunk < job_.chunks(); ++chunk) {
+        for (const Source& source : job_.SourcesIn(reached, chunk))
+          job_.table != nullptr ? StampTable(source) : StampComputed(source);
       }
     }
     const size_t width = job_.frame.width;

@@ -34,7 +34,11 @@ std::vector<uint8_t> Clearance(const Terrain& terrain, int span) {
     const auto mark = [&](int32_t cell, double distance) {
       cells[cell] = std::min(cells[cell], static_cast<uint8_t>(2 * (distance + kCellTolerance)));
     };
+    const double low = band.origin.y - span * frame.cell_size;
+    const double high = band.origin.y + (band.height + span) * frame.cell_size;
     for (const Segment& wall : walls) {
+      if (std::max(wall.from.y, wall.to.y) < low || std::min(wall.from.y, wall.to.y) > high)
+        continue;
       ForEachCellNear(band, wall, span / 2.0 - 2 * kCellTolerance, mark);
       // A polygon's tip may point between two cells, and be nearer to the step than to either.
       if (terrain.has_outline())

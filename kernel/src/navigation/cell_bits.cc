@@ -6,7 +6,7 @@
 #define HWY_TARGET_INCLUDE "navigation/cell_bits.cc"
 #include "core/simd.h"
 // After simd.h, which sets the target.
-#include "core/compress-inl.h"
+#include "core/masks-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace agmen::HWY_NAMESPACE {

@@ -4,6 +4,8 @@
 #include <optional>
 
 #include "agmen/core/error.h"
+#include "agmen/core/interrupt.h"
+#include "space/key_sort.h"
 
 namespace agmen {
 namespace {
@@ -45,6 +47,7 @@ std::vector<Segment> TraceWalls(const GridFrame& frame, std::span<const float> c
   std::vector<int32_t> before{kEnd};
   std::vector<int32_t> row;
   for (int32_t y = 0; y <= frame.height; ++y) {
+    if (y % 256 == 255) PollInterrupt();
     FindEdges(
         cost.subspan(static_cast<size_t>(y) * frame.width, y < frame.height ? frame.width : 0),
         row);
@@ -62,7 +65,9 @@ std::vector<Segment> TraceWalls(const GridFrame& frame, std::span<const float> c
     }
     std::swap(before, row);
   }
-  std::ranges::stable_sort(along_y, {}, [](const Segment& segment) { return segment.from.x; });
+  KeySorter<Segment>().Sort(along_y, [&](const Segment& segment) {
+    return static_cast<int64_t>((segment.from.x - frame.origin.x) / frame.cell_size + 0.25);
+  });
   along_x.insert(along_x.end(), along_y.begin(), along_y.end());
   return along_x;
 }

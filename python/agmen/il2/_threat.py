@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from agmen import _core
-from agmen._checks import numbers
+from agmen._checks import number, numbers
 from agmen._terrain import Terrain
 from agmen.il2.records import Flight, PointType
 
@@ -61,7 +61,7 @@ class ThreatMap:
 
     def along(self, points: ArrayLike) -> Exposure:
         """The exposure of straight legs between (n, 2) points in metres."""
-        corners = np.asarray(points, np.float64).reshape(-1, 2)
+        corners = numbers(points, "points").reshape(-1, 2)
         if not np.isfinite(corners).all():
             raise ValueError("points must be finite")
         legs = np.diff(corners, axis=0)
@@ -80,9 +80,8 @@ class ThreatMap:
 
     def safe_route(self, stops: ArrayLike, caution: float = 10) -> Exposure:
         """The cheapest way through (n, 2) ``stops``; a km costs 1 + ``caution`` times threat."""
-        if not 0 <= caution <= 1e6:
-            raise ValueError(f"caution must be from 0 to 1e6, got {caution}")
-        corners = np.asarray(stops, np.float64).reshape(-1, 2)
+        caution = number(caution, "caution", 0, 1e6)
+        corners = numbers(stops, "stops").reshape(-1, 2)
         sky = Terrain(np.ones_like(self.values), self.cell_size, self.origin)
         routes = sky.routes(corners[:-1], corners[1:], extra_cost=caution * self.values)
         points = list(corners[:1])

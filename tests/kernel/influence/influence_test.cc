@@ -76,11 +76,13 @@ TEST(Influence, EveryRuleMatchesTheDefinition) {
 }
 
 TEST(Influence, LargeAndThinGridsMatchTheDefinition) {
+  Check(301, {301, 263}, {16});
   Check(5001, {301, 263}, {3.5});
   Check(20'001, {301, 263}, {8, Falloff::kLinear, Combine::kMax});
   Check(20'001, {301, 263}, {16});
   Check(9001, {150, 203}, {45, Falloff::kGaussian});
   Check(50'001, {70, 50}, {5});
+  Check(60'001, {900, 890}, {16});
   Check(3001, {1, 2500}, {20});
   Check(3001, {2500, 1}, {20});
 }
