@@ -18,9 +18,16 @@ bool IsAvailable(const Actor& actor, CharacterId id) {
 }
 
 CharacterId DrawFriend(Actor& actor) {
+  // In a long list a few blind draws nearly always do, and they are as fair as a look at everyone.
+  constexpr size_t kBlindDraws = 32;
+  const std::vector<int64_t>& friends = actor.self.friends->ids;
+  for (size_t draw = 0; draw < kBlindDraws && friends.size() > kBlindDraws; ++draw) {
+    const CharacterId id = friends[actor.self.random.Index(static_cast<uint32_t>(friends.size()))];
+    if (IsAvailable(actor, id)) return id;
+  }
   CharacterId drawn = kNone;
   uint32_t available = 0;
-  for (const CharacterId id : actor.self.friends->ids) {
+  for (const CharacterId id : friends) {
     if (IsAvailable(actor, id) && actor.self.random.Index(++available) == 0) drawn = id;
   }
   return drawn;

@@ -59,6 +59,17 @@ bool Crowd::WaitingForRoute(AgentId id) const {
   return state_->agents.bodies[state_->PlaceOf(id)].Is(Body::kWaiting);
 }
 
+int Crowd::CountNear(int32_t location, Vec2 point, double distance) const {
+  const crowd::Agents& agents = state_->agents;
+  const Vec2 reach{distance, distance};
+  int count = 0;
+  state_->mover.ForEachNear(location, point - reach, point + reach, [&](size_t place) {
+    count += place < agents.size() && agents.layers[place] == location &&
+             Distance(agents.positions[place], point) < distance;
+  });
+  return count;
+}
+
 size_t Crowd::size() const { return state_->roster.size(); }
 
 std::vector<AgentId> Crowd::Ids() const {

@@ -5,23 +5,10 @@
 #include "agmen/core/random.h"
 #include "crowd/limits.h"
 #include "crowd/state.h"
+#include "space/index_sort.h"
 
 namespace agmen::crowd {
 namespace {
-
-struct Box {
-  Vec2 low;
-  Vec2 high;
-};
-
-Box BoxRound(std::span<const Vec2> outline) {
-  Box box{outline[0], outline[0]};
-  for (const Vec2 point : outline) {
-    box = {{std::min(box.low.x, point.x), std::min(box.low.y, point.y)},
-           {std::max(box.high.x, point.x), std::max(box.high.y, point.y)}};
-  }
-  return box;
-}
 
 bool Encloses(std::span<const Vec2> outline, Vec2 point) {
   bool inside = false;
@@ -39,7 +26,7 @@ void ValidateArea(const Area& area, const Wayfinder& wayfinder) {
   wayfinder.RequireLocation(area.location);
   Require(area.outline.size() >= 3, "area needs at least 3 corners, got ", area.outline.size());
   RequireAllWithin(area.outline, kCoordinates, "area");
-  const Box box = BoxRound(area.outline);
+  const PointBox box = index_sort::BoundsOf(area.outline);
   Require(box.low.x < box.high.x && box.low.y < box.high.y, "area must not be empty");
 }
 
@@ -51,24 +38,6 @@ void ValidateSource(const AgentSource& source, const Wayfinder& wayfinder) {
   RequireWithin(source.radius, kRadii, "radius");
   wayfinder.RequireFit(source.area.location, source.radius);
   RequireWithin(source.max_speed, kSpeeds, "max_speed");
-}
-
-// Visits the places of those who were within the index's range of a box as the tick began.
-template <class Visit>
-void ForEachNear(const CellIndex& index, int32_t location, Box box, const Visit& visit) {
-  const CellShape& shape = index.shape();
-  const std::span<const CellIndex::Strip> strips = index.strips();
-  for (size_t i = index.FirstStripFrom(location, shape.RowOf(box.low.y) - 1); i < strips.size();
-       ++i) {
-    if (strips[i].layer != location || strips[i].row > shape.RowOf(box.high.y) + 1) break;
-    const uint32_t end =
-        index.FirstPlaceFrom(strips[i], shape.ColumnOf(box.high.x) + kCellsPerRange + 1);
-    for (uint32_t place =
-             index.FirstPlaceFrom(strips[i], shape.ColumnOf(box.low.x) - kCellsPerRange);
-         place < end; ++place) {
-      visit(place);
-    }
-  }
 }
 
 bool HasRoom(const State& state, const AgentSource& source, Vec2 spot, size_t first_new) {
@@ -84,8 +53,8 @@ bool HasRoom(const State& state, const AgentSource& source, Vec2 spot, size_t fi
                     Distance(state.agents.positions[place], spot) >=
                         source.radius + state.agents.presences[place].radius);
   };
-  const Vec2 body{source.radius, source.radius};
-  ForEachNear(state.mover.index(), location, {spot - body, spot + body}, check);
+  const Vec2 reach = Vec2{1, 1} * static_cast<double>(source.radius + state.census.largest_radius);
+  state.mover.ForEachNear(location, spot - reach, spot + reach, check);
   for (size_t place = first_new; place < state.agents.size(); ++place) check(place);
   return free;
 }
@@ -117,7 +86,8 @@ void Doorways::LetOut(State& state, int64_t tick) {
   const auto earlier = std::ssize(departures_);
   for (int64_t exit = 0; exit < std::ssize(exits_); ++exit) {
     const Area& area = exits_[exit];
-    ForEachNear(state.mover.index(), area.location, BoxRound(area.outline), [&](uint32_t place) {
+    const PointBox box = index_sort::BoundsOf(area.outline);
+    state.mover.ForEachNear(area.location, box.low, box.high, [&](uint32_t place) {
       if (state.agents.layers[place] != area.location ||
           !Encloses(area.outline, state.agents.positions[place]))
         return;
@@ -136,7 +106,7 @@ void Doorways::LetIn(State& state, RunningSource& running, uint64_t key, int64_t
   const AgentSource& source = running.source;
   const double due =
       static_cast<double>(tick - running.first_tick) * state.settings.dt * source.rate;
-  const Box box = BoxRound(source.area.outline);
+  const PointBox box = index_sort::BoundsOf(source.area.outline);
   RandomStream random{key};
   for (int misses = 0; misses < kMostMisses && static_cast<double>(running.added) <= due &&
                        running.added < source.count && state.agents.size() < Crowd::kMaxAgents;) {
@@ -164,15 +134,3 @@ void Doorways::Operate(State& state, int64_t tick) {
 }
 
 }  // namespace agmen::crowd
-
-int agmen::Crowd::CountNear(int32_t location, Vec2 point, double distance) const {
-  const crowd::Agents& agents = state_->agents;
-  const Vec2 reach{distance, distance};
-  int count = 0;
-  crowd::ForEachNear(state_->mover.index(), location, {point - reach, point + reach},
-                     [&](size_t place) {
-                       count += place < agents.size() && agents.layers[place] == location &&
-                                Distance(agents.positions[place], point) < distance;
-                     });
-  return count;
-}

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "agmen/core/parallel.h"
+#include "agmen/space/stretches.h"
 #include "crowd/mover.h"
 
 namespace agmen::crowd {
@@ -34,13 +35,11 @@ void LargeAgents::FindPartners(const Tick& tick, uint32_t place, std::vector<Par
   const float radius = tick.presences[place].radius;
   const int64_t ranges = static_cast<int64_t>(2 * radius / tick.range) + 2;
   const int64_t column = index.columns()[place];
-  for (const CellIndex::Strip& strip :
-       index.strips().subspan(index.FirstStripFrom(own.layer, own.row - ranges))) {
-    if (strip.layer != own.layer || strip.row > own.row + ranges) break;
-    const uint32_t begin = index.FirstPlaceFrom(strip, column - ranges * kCellsPerRange);
-    const uint32_t end = index.FirstPlaceFrom(strip, column + ranges * kCellsPerRange + 1);
-    const uint32_t stride = 1 + (end - begin) / (2 * ranges * kMostPerRange);
-    for (uint32_t other = begin; other < end; other += stride) {
+  const CellRectangle round{own.row - ranges, own.row + ranges, column - ranges * kCellsPerRange,
+                            column + ranges * kCellsPerRange};
+  ForEachRunIn(index, own.layer, round, [&](Places run) {
+    const uint32_t stride = 1 + run.size() / (2 * ranges * kMostPerRange);
+    for (uint32_t other = run.begin; other < run.end; other += stride) {
       if (std::tie(tick.presences[other].radius, other) >= std::tie(radius, place) ||
           DistanceToEdge(tick, place, other) > radius + tick.range) {
         continue;
@@ -48,7 +47,7 @@ void LargeAgents::FindPartners(const Tick& tick, uint32_t place, std::vector<Par
       found.push_back({place, other, nullptr});
       found.push_back({other, place, nullptr});
     }
-  }
+  });
 }
 
 void LargeAgents::Pair(const Tick& tick, float largest_usual_radius) {

@@ -6,7 +6,7 @@
 #include "agmen/core/profile.h"
 #include "agmen/core/spot.h"
 #include "agmen/crowd/settings.h"
-#include "agmen/space/cell_index.h"
+#include "agmen/space/stretches.h"
 #include "crowd/agents.h"
 #include "crowd/large_agents.h"
 #include "crowd/wayfinder.h"
@@ -77,6 +77,18 @@ class Mover {
   /// Those of the last tick, in rank order.
   const Events& events() const { return events_; }
   const CellIndex& index() const { return index_; }
+  /// Visits the places of those who were within a range of a box as the last tick began.
+  template <class Visit>
+  void ForEachNear(int32_t location, Vec2 low, Vec2 high, const Visit& visit) const {
+    if (index_.placed() == 0) return;  // Before the first tick it has no shape either.
+    const CellShape& shape = index_.shape();
+    const CellRectangle cells{shape.RowOf(low.y) - 1, shape.RowOf(high.y) + 1,
+                              shape.ColumnOf(low.x) - kCellsPerRange,
+                              shape.ColumnOf(high.x) + kCellsPerRange};
+    ForEachRunIn(index_, location, cells, [&](Places run) {
+      for (uint32_t place = run.begin; place < run.end; ++place) visit(place);
+    });
+  }
 
  private:
   void Publish(const Agents& agents, Vec2 origin, double lattice_step);

@@ -3,7 +3,6 @@
 #include <numeric>
 
 #include "agmen/core/error.h"
-#include "agmen/core/parallel.h"
 
 namespace agmen {
 namespace {
@@ -203,18 +202,6 @@ Vec2 Walls::Move(Vec2 from, Vec2 step, double radius) const {
       length < radius * kMaxSubsteps / 2 ? std::floor(2 * length / radius) + 1 : kMaxSubsteps;
   for (int done = 0; done < substeps; ++done) from = Slide(from, step / substeps, radius);
   return from;
-}
-
-void Walls::MoveAll(std::span<Vec2> positions, std::span<const Vec2f> steps, double radius) const {
-  Require(positions.size() == steps.size(), "each position needs one step");
-  const double spare = std::max(reach_ - radius, 0.0);
-  ParallelFor(positions.size(), 2048, [&](size_t begin, size_t end) {
-    for (size_t i = begin; i < end; ++i) {
-      const Vec2 step = ToDouble(steps[i]);
-      const bool free = SquaredLength(step) < spare * spare && !MayBeNear(positions[i]);
-      positions[i] = free ? positions[i] + step : Move(positions[i], step, radius);
-    }
-  });
 }
 
 }  // namespace agmen

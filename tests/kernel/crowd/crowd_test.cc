@@ -189,6 +189,18 @@ TEST(Crowd, SmallAgentsKeepOutOfALargeOne) {
   }
 }
 
+TEST(Crowd, ASourceWaitsWhileALargeAgentStandsOnIt) {
+  Crowd crowd({nullptr}, {});
+  const auto large =
+      crowd.Add({.positions = std::vector<Vec2>{{0, 0}}, .radii = std::vector<float>{20}});
+  crowd.AddSource({{{{12, 0}, {14, 0}, {14, 2}}}, {50, 0}, 60, 1, 0.2F, 1});
+  crowd.Step(10);
+  EXPECT_EQ(crowd.Ids(), large);
+  crowd.Remove(large);
+  crowd.Step(10);
+  EXPECT_EQ(crowd.Ids(), std::vector<AgentId>{1});
+}
+
 // Nearness is judged modulo 32 m, in stretches of one strip.
 TEST(Crowd, AgentsFarApartOnALineIgnoreEachOther) {
   test::ForEachTarget([] {

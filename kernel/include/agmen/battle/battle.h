@@ -54,8 +54,6 @@ class Battle final : public Simulation {
   uint64_t seed() const { return seed_; }
   Outcome outcome() const { return outcome_; }
   bool finished() const override { return outcome_ != Outcome::kUndecided; }
-  /// Whether a base was destroyed, as opposed to time running out.
-  bool base_fell() const { return armies_[0].base_hp <= 0 || armies_[1].base_hp <= 0; }
   /// Living units, summed over ticks.
   int64_t unit_ticks() const { return unit_ticks_; }
 

@@ -44,8 +44,6 @@ struct UnitObservation {
   std::array<UnitView, kNeighbors> enemies;
 };
 
-inline constexpr size_t kUnitFeatures = sizeof(UnitObservation) / sizeof(float);
-
 using ActionMask = std::array<int8_t, kUnitActions>;
 using Targets = std::array<int32_t, kNeighbors>;  ///< Enemy slots, nearest first, or kNoUnit.
 

@@ -27,6 +27,25 @@ struct Places {
   uint32_t size() const { return end - begin; }
 };
 
+/// Cells of an index, with both ends included.
+struct CellRectangle {
+  int64_t first_row;
+  int64_t last_row;
+  int64_t first_column;
+  int64_t last_column;
+};
+
+/// Calls `visit(places)` for each strip's part of the rectangle.
+template <class Visit>
+void ForEachRunIn(const CellIndex& index, int32_t layer, CellRectangle cells, const Visit& visit) {
+  for (const CellIndex::Strip& strip :
+       index.strips().subspan(index.FirstStripFrom(layer, cells.first_row))) {
+    if (strip.layer != layer || strip.row > cells.last_row) return;
+    visit(Places{index.FirstPlaceFrom(strip, cells.first_column),
+                 index.FirstPlaceFrom(strip, cells.last_column + 1)});
+  }
+}
+
 /// A window that slides along one strip, towards higher columns only.
 class StripWindow {
  public:
@@ -47,8 +66,8 @@ class StripWindow {
   }
 
  private:
-  // The length of a slide is unpredictable, so this counts lower columns instead of branching: among
-  // every fourth, and then among the three that are left.
+  // The length of a slide is unpredictable, so this counts lower columns instead of branching:
+  // among every fourth, and then among the three that are left.
   uint32_t Skip(uint32_t place, int64_t column) const {
     constexpr uint32_t kFours = 5;
     const auto search = [&](const auto& is_lower) {

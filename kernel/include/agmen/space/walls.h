@@ -38,8 +38,6 @@ class Walls {
   /// Where a disc ends up after trying to move by `step`, sliding along the walls that it meets.
   /// Its centre never reaches a wall, and a disc that starts overlapping one is eased out.
   Vec2 Move(Vec2 from, Vec2 step, double radius) const;
-  /// Move for each of `positions`, in place and in parallel.
-  void MoveAll(std::span<Vec2> positions, std::span<const Vec2f> steps, double radius) const;
 
   /// Fills `contacts` with the nearest walls within reach(), nearest first, and returns how many.
   size_t Nearest(Vec2 point, std::span<Contact> contacts) const;
