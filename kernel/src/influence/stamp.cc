@@ -184,16 +184,20 @@ class Canvas {
     const Weights weights(radius, frame.cell_size, job_.options.falloff);
     const Floats strength = Splat(source.strength);
     const double outer = radius * radius * (1 + 1e-6);  // Surely past every cell with any weight.
-    for (int32_t y = rows.begin; y < rows.end; ++y) {
-      const float dy = static_cast<float>(y - source.y) - offset.y;
-      const double squared_half = outer - double{dy} * dy;
-      if (squared_half < 0) continue;
-      const auto half = static_cast<int32_t>(std::sqrt(squared_half)) + 1;
-      const auto end =
-          static_cast<int32_t>(std::min<int64_t>(int64_t{source.x} + half + 1, frame.width));
-      float* const cells = Row(y);
-      for (int32_t x = FirstVector(source.x - half); x < end; x += kStep) {
-        MergeInto(cells + x, weights.At(Counting(x - source.x) - Splat(offset.x), dy) * strength);
+    const auto end =
+        static_cast<int32_t>(std::min<int64_t>(int64_t{source.x} + reach + 1, frame.width));
+    const size_t stride = stride_;
+    // Down one column of vectors at a time, which needs few chords and few short loops.
+    for (int32_t x = FirstVector(source.x - reach); x < end; x += kStep) {
+      const double gap = std::max({x - source.x - 0.5, source.x - x - kStep + 0.5, 0.0});
+      if (gap * gap > outer) continue;
+      const Band chord =
+          RowsWithin(source.y, static_cast<int32_t>(std::sqrt(outer - gap * gap) + 0.501));
+      const Floats dx = Counting(x - source.x) - Splat(offset.x);
+      float* const cells = cells_ + x;
+      for (int32_t y = chord.begin, top = band_.begin; y < chord.end; ++y) {
+        MergeInto(cells + (y - top) * stride,
+                  weights.At(dx, static_cast<float>(y - source.y) - offset.y) * strength);
       }
     }
   }
