@@ -50,7 +50,7 @@ void LargeAgents::FindPartners(const Tick& tick, uint32_t place, std::vector<Par
   });
 }
 
-void LargeAgents::Pair(const Tick& tick, float largest_usual_radius) {
+void LargeAgents::Pair(const Tick& tick) {
   const size_t count = tick.index.placed();
   const size_t tasks = ChunkCount(count, kTaskSize);
   first_.resize(count);
@@ -60,7 +60,7 @@ void LargeAgents::Pair(const Tick& tick, float largest_usual_radius) {
     found.clear();
     for (size_t place = begin; place < end; ++place) {
       first_[place] = nullptr;
-      if (tick.presences[place].radius > largest_usual_radius) FindPartners(tick, place, found);
+      if (tick.presences[place].radius > tick.sizes.largest_usual) FindPartners(tick, place, found);
     }
   });
   ParallelTasks(tasks, [&](size_t task) {

@@ -10,15 +10,12 @@ namespace agmen::crowd {
 
 struct Tick;
 
-/// An agent is large at over this many times the usual radius.
-inline constexpr float kLargeInRadii = 3;
-
-/// Pairs large agents with those round them. The search for the nearest goes by centres, so in a
-/// crowd it would miss a body whose centre is far away though its edge is close.
+/// Pairs the few agents that are far larger than the rest with those round them, so that the search
+/// for the nearest need not reach as far as their centres.
 class LargeAgents {
  public:
   /// Call once the tick's sightings are published.
-  void Pair(const Tick& tick, float largest_usual_radius);
+  void Pair(const Tick& tick);
   void Clear() { first_.clear(); }
   bool empty() const { return first_.empty(); }
   bool Concern(size_t place) const { return first_[place] != nullptr; }

@@ -63,12 +63,10 @@ void Mover::Publish(const Agents& agents, Vec2 origin, double lattice_step) {
 void Mover::Advance(Agents& agents, Wayfinder& wayfinder, const CrowdSettings& settings,
                     const Census& census, int64_t number, Profile& profile) {
   profile.Begin("index");
-  const float largest_usual_radius =
-      std::min(kLargeInRadii * std::max(settings.model.radius, census.smallest_radius),
-               census.largest_radius);
+  const SizeClasses sizes = census.sizes.Classify(census, settings.model.radius);
   // Offsets wrap round at 512 ranges, which must be beyond the largest agent's sight.
   const float range = std::max(
-      {settings.model.neighbor_distance, 3 * largest_usual_radius, census.largest_radius / 64});
+      {settings.model.neighbor_distance, 3 * sizes.largest_usual, census.largest_radius / 64});
   const double lattice_step = std::ldexp(1.0, std::ilogb(range) + 1 - kRangeBits);
   // A little wider than the range, for rounding; shifted, so round coordinates lie on no border.
   const double height = range * 1.001;
@@ -84,6 +82,7 @@ void Mover::Advance(Agents& agents, Wayfinder& wayfinder, const CrowdSettings& s
   agents.ForEachColumn([&](auto& column) { column.resize(spare_.size()); });
   const Tick tick{settings,
                   census,
+                  sizes,
                   number,
                   range,
                   static_cast<int32_t>(std::ldexp(range / lattice_step, -kSpotShift)),
@@ -97,7 +96,7 @@ void Mover::Advance(Agents& agents, Wayfinder& wayfinder, const CrowdSettings& s
                   large_agents_,
                   agents};
   large_agents_.Clear();
-  if (census.largest_radius > largest_usual_radius) large_agents_.Pair(tick, largest_usual_radius);
+  if (census.largest_radius > sizes.largest_usual) large_agents_.Pair(tick);
   const size_t tasks = ChunkCount(agents.size(), kTaskSize);
   task_events_.resize(std::max(tasks, task_events_.size()));
   ParallelFor(agents.size(), kTaskSize, [&](size_t begin, size_t end) {
@@ -111,7 +110,7 @@ void Mover::Advance(Agents& agents, Wayfinder& wayfinder, const CrowdSettings& s
   for (const auto list : {&Events::arrived, &Events::lost}) {
     std::vector<uint32_t>& all = events_.*list;
     all.clear();
- all.reserve(tasks * kUsualEvents);
+    all.reserve(tasks * kUsualEvents);
     for (Events& events : task_events_) {
       all.insert(all.end(), (events.*list).begin(), (events.*list).end());
       (events.*list).clear();

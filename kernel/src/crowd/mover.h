@@ -9,6 +9,7 @@
 #include "agmen/space/stretches.h"
 #include "crowd/agents.h"
 #include "crowd/large_agents.h"
+#include "crowd/sizes.h"
 #include "crowd/wayfinder.h"
 
 namespace agmen::crowd {
@@ -44,6 +45,7 @@ struct Census {
   float smallest_radius = 0;
   float largest_radius = 0;
   bool any_fixed = false;
+  Sizes sizes{};  ///< It follows from the agents, so it is not stored.
 
   void Transfer(Archive& archive) { archive(origin, smallest_radius, largest_radius, any_fixed); }
 };
@@ -52,6 +54,7 @@ struct Census {
 struct Tick {
   const CrowdSettings& settings;
   const Census& census;
+  SizeClasses sizes;
   int64_t number;
   float range;
   int32_t spot_range;  ///< The range in the steps of a Spot.

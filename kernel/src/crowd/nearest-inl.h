@@ -6,14 +6,12 @@
 #define AGMEN_CROWD_NEAREST_INL_H_
 #endif
 
-#include <hwy/cache_control.h>
-
 #include <algorithm>
 
 #include "agmen/space/stretches.h"
 #include "core/smallest_keys-inl.h"
 #include "core/spots-inl.h"
-#include "crowd/block-inl.h"
+#include "crowd/prefetch-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace agmen::crowd::HWY_NAMESPACE {
@@ -25,32 +23,6 @@ struct Stretch {
   std::array<Places, 3> runs;
   bool wraps;  ///< Whether it is too long for the offsets between spots.
 };
-
-/// Asks for the memory that the agents one block further on will need, while there is arithmetic to
-/// hide the wait behind.
-HWY_INLINE void PrefetchNextBlock(const Tick& tick, Places own) {
-  const size_t place = own.begin + kBlockSize;
-  if (place + kLanes > tick.after.size()) return;
-  const auto prefetch = [](const auto* items) HWY_ATTR {
-    for (size_t byte = 0; byte < kLanes * sizeof(*items); byte += 64)
-      hwy::Prefetch(reinterpret_cast<const char*>(items) + byte);
-  };
-  prefetch(&tick.before.bodies[place]);
-  prefetch(&tick.before.positions[place]);
-  prefetch(&tick.after.bodies[place]);
-  prefetch(&tick.after.positions[place]);
-  prefetch(&tick.after.presences[place]);
-  prefetch(&tick.after.velocities[place]);
-  prefetch(&tick.presences[place]);
-}
-
-/// The strip after is read here for the first time in this tick.
-HWY_INLINE void PrefetchNextStrip(const Tick& tick, Places run) {
-  const size_t place = std::min<size_t>(run.end + 8 * kLanes, tick.after.size());
-  hwy::Prefetch(tick.spots + place);
-  for (size_t i = 0; i <= kLanes; i += 64 / sizeof(Sighting))
-    hwy::Prefetch(tick.sightings + place + i);
-}
 
 /// The three runs end to end, so that one loop, with one unpredictable exit, scans them all.
 struct Candidates {
@@ -90,35 +62,76 @@ HWY_INLINE Ints KeyOf(Ints agents, const Candidates& candidates, size_t number) 
       SplatInt(kNumberFlips[number]));
 }
 
-/// Fills in the neighbours of one stretch from at most kMaxCandidates, its own among them.
-template <size_t kMost>
-HWY_INLINE void KeepNearest(const Tick& tick, const Stretch& stretch, const Candidates& candidates,
-                            Block& block) {
-  const auto [own, runs, wraps] = stretch;
-  const Ints agents = LoadSpots(tick.spots + own.begin);
-  const Ints number_bits = SplatInt(kMaxCandidates - 1);
-  const Ints out_of_range = hn::AndNot(number_bits, SplatInt(tick.spot_range * tick.spot_range));
+/// Offers `key_of(number, place)` for each candidate, one at a time.
+template <size_t kKept, class KeyAt>
+HWY_INLINE void InsertEach(const std::array<Places, 3>& runs, SmallestKeys<kKept>& nearest,
+                           const KeyAt& key_of) {
+  size_t number = 0;
+  for (const Places run : runs) {
+    for (uint32_t place = run.begin; place < run.end; ++place)
+      nearest.Insert(key_of(number++, place));
+  }
+}
 
-  SmallestKeys<kMost + 1> nearest(out_of_range);
-  if (HWY_LIKELY(!wraps)) {
+template <size_t kKept>
+HWY_INLINE void RankByCenters(const Tick& tick, const Stretch& stretch,
+                              const Candidates& candidates, Ints out_of_range,
+                              SmallestKeys<kKept>& nearest) {
+  const Ints agents = LoadSpots(tick.spots + stretch.own.begin);
+  if (HWY_LIKELY(!stretch.wraps)) {
     for (size_t first = 0; first < candidates.count; first += kMergedAtOnce) {
       std::array<Ints, kMergedAtOnce> batch;
 #pragma GCC unroll 8
       for (size_t i = 0; i < kMergedAtOnce; ++i) batch[i] = KeyOf(agents, candidates, first + i);
       nearest.Merge(batch);
     }
+    return;
+  }
+  // Far candidates may pass for near ones, so the whole offset along the strip must agree.
+  const Ints xs = Sightings(LoadRecords(tick.sightings + stretch.own.begin)).x;
+  InsertEach(stretch.runs, nearest, [&](size_t number, uint32_t place) HWY_ATTR {
+    const FloatMask near =
+        hn::Abs(StepsBetween(xs, SplatInt(tick.sightings[place].x))) < Splat(2 << kRangeBits);
+    return hn::IfThenElse(hn::RebindMask(kInts, near), KeyOf(agents, candidates, number),
+                          out_of_range);
+  });
+}
+
+/// Those on an agent's own spot still come first, as if at no distance.
+template <size_t kKept>
+HWY_INLINE void RankByEdges(const Tick& tick, const Stretch& stretch, Ints out_of_range,
+                            SmallestKeys<kKept>& nearest) {
+  const Sightings agents(LoadRecords(tick.sightings + stretch.own.begin));
+  const auto per_metre = static_cast<float>(1 / tick.lattice_step);
+  const Floats range = Splat(tick.range * per_metre);
+  InsertEach(stretch.runs, nearest, [&](size_t number, uint32_t place) HWY_ATTR {
+    const Sighting& other = tick.sightings[place];
+    const Floats distance = Length(
+        {StepsBetween(agents.x, SplatInt(other.x)), StepsBetween(agents.y, SplatInt(other.y))});
+    const float smaller_by =
+        std::max(tick.sizes.largest_usual - tick.presences[place].radius, 0.0F);
+    const Floats steps = hn::IfThenElseZero(
+        distance > Splat(0), distance + Splat(smaller_by * per_metre + kMaxCandidates));
+    const Ints key = hn::Or(hn::AndNot(SplatInt(kMaxCandidates - 1), hn::ConvertTo(kInts, steps)),
+                            SplatInt(static_cast<int32_t>(number)));
+    return hn::IfThenElse(hn::RebindMask(kInts, distance < range), key, out_of_range);
+  });
+}
+
+/// Fills in the neighbours of one stretch from at most kMaxCandidates, its own among them.
+template <size_t kMost>
+HWY_INLINE void KeepNearest(const Tick& tick, const Stretch& stretch, const Candidates& candidates,
+                            Block& block) {
+  const Places own = stretch.own;
+  const std::array<Places, 3> runs = stretch.runs;
+  const Ints number_bits = SplatInt(kMaxCandidates - 1);
+  // At least 2^24, which is also beyond any distance to an edge.
+  const Ints out_of_range = hn::AndNot(number_bits, SplatInt(tick.spot_range * tick.spot_range));
+  SmallestKeys<kMost + 1> nearest(out_of_range);
+  if (HWY_UNLIKELY(tick.sizes.rank_by_edges)) {
+    RankByEdges(tick, stretch, out_of_range, nearest);
   } else {
-    // Far candidates may pass for near ones, so the whole offset along the strip must agree.
-    const Ints xs = Sightings(LoadRecords(tick.sightings + own.begin)).x;
-    size_t number = 0;
-    for (const Places run : runs) {
-      for (uint32_t place = run.begin; place < run.end; ++place) {
-        const FloatMask near =
-            hn::Abs(StepsBetween(xs, SplatInt(tick.sightings[place].x))) < Splat(2 << kRangeBits);
-        nearest.Insert(hn::IfThenElse(hn::RebindMask(kInts, near),
-                                      KeyOf(agents, candidates, number++), out_of_range));
-      }
-    }
+    RankByCenters(tick, stretch, candidates, out_of_range, nearest);
   }
 
   // Each agent found itself too, at distance 0, so its own key is just its number.

@@ -27,6 +27,7 @@ uint32_t State::Enrol(int32_t location, Vec2 position, float radius, float max_s
   if (agents.size() == 0) census = {position, radius, radius, false};
   census.smallest_radius = std::min(census.smallest_radius, radius);
   census.largest_radius = std::max(census.largest_radius, radius);
+  census.sizes.Add(radius);
   const uint32_t rank = roster.Enrol();
   agents.positions.push_back(position);
   agents.velocities.push_back({});
@@ -51,6 +52,11 @@ void State::Dismiss(uint32_t rank) {
   roster.Remove(rank);
 }
 
+void State::CountSizes() {
+  census.sizes = {};
+  for (const Presence& presence : agents.presences) census.sizes.Add(presence.radius);
+}
+
 void State::Tidy() {
   if (!roster.WantsCompacting()) return;
   const std::vector<uint32_t> new_ranks = roster.Compact();
@@ -64,6 +70,7 @@ void State::Tidy() {
     for (size_t i = 0; i < kept_places.size(); ++i) column[i] = column[kept_places[i]];
     column.resize(kept_places.size());
   });
+  CountSizes();
   std::vector<Journey>& journeys = wayfinder.journeys();
   for (size_t rank = 0; rank < new_ranks.size(); ++rank) {
     if (new_ranks[rank] != Roster::kGone) std::swap(journeys[new_ranks[rank]], journeys[rank]);
@@ -85,6 +92,7 @@ void State::Transfer(Archive& archive) {
         [&](auto& column) { archive.Check(column.size() == agents.size(), "a column's length"); });
     for (size_t place = 0; place < agents.size(); ++place)
       archive.Check(IsSane(agents, place, census), "an agent");
+    CountSizes();
   }
   archive(roster, wayfinder, steered, doorways, newly_stranded, arrivals, stranded);
   if (!archive.reading()) return;

@@ -35,6 +35,7 @@ struct State {
   void Dismiss(uint32_t rank);
   /// Closes the gaps that dismissed agents left, once there are enough. Ranks and places change.
   void Tidy();
+  void CountSizes();
 
   void Transfer(Archive& archive);
 };

@@ -31,12 +31,14 @@ class SteeredGroups {
     steering::Blend blend;
     std::vector<AgentId> members;
     std::vector<steering::MemberState> states;
-    std::vector<steering::Motion> motions;  // Of this tick.
+    // Of this tick.
+    std::vector<uint32_t> places;
+    std::vector<steering::Motion> motions;
 
     void Transfer(Archive& archive);
   };
 
-  static void DropLeavers(const State& state, Group& group);
+  void Locate(const State& state, Group& group) const;
   void Survey(const State& state);
 
   std::vector<Group> groups_;
@@ -47,7 +49,7 @@ class SteeredGroups {
   Buffer<float> headings_;
   Buffer<float> max_speeds_;
   Buffer<AgentId> ids_;
-  std::vector<uint32_t> places_;
+  Buffer<uint8_t> steered_;
   std::vector<const Walls*> walls_;
 };
 

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "agmen/core/error.h"
+#include "agmen/core/interrupt.h"
 
 namespace agmen {
 namespace {
@@ -82,12 +83,15 @@ Walls::Walls(const Terrain& terrain, double reach)
   columns_ = static_cast<int32_t>(std::ceil(frame.width / cells_per_bucket));
   rows_ = static_cast<int32_t>(std::ceil(frame.height / cells_per_bucket));
 
-  for (const Segment& segment : terrain.WallSegments()) {
+  const auto& segments = terrain.WallSegments();
+  pieces_.reserve(segments.size());
+  for (const Segment& segment : segments) {
     const Vec2 span = segment.to - segment.from;
     if (span != Vec2{}) pieces_.push_back({segment.from, Normalized(span), Length(span)});
   }
   const auto for_each_entry = [&](const auto& visit) {
     for (uint32_t index = 0; index < pieces_.size(); ++index) {
+      if (index % 65536 == 65535) PollInterrupt();
       const Piece& piece = pieces_[index];
       ForEachBucket(piece.from, piece.from + piece.along * piece.length, reach_,
                     [&](size_t bucket) {

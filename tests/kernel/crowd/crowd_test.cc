@@ -189,6 +189,34 @@ TEST(Crowd, SmallAgentsKeepOutOfALargeOne) {
   }
 }
 
+TEST(Crowd, PedestriansKeepOutOfManyBiggerOnes) {
+  test::ExpectSameEverywhere([] {
+    const Terrain floor({16, 5, 1, {0, 3}}, std::vector<float>(80, 1));
+    std::vector<Vec2> starts = FreePoints(floor, 240, 0.16, 1);
+    std::vector<float> radii(starts.size(), 0.155F);
+    for (int i = 0; i < 10; ++i) {
+      starts.push_back({3.5 * (i / 2), -3.5 * (i % 2)});
+      radii.push_back(1.5F);
+    }
+    std::vector<Vec2> goals = starts;
+    for (Vec2& goal : goals) goal.y += goal.y > 0 ? -30 : 30;
+    Crowd crowd({nullptr}, {.model = {}, .dt = 0.05});
+    crowd.Add({starts, goals, radii});
+    double least_gap = 1;
+    for (int tick = 0; tick < 80; ++tick) {
+      crowd.Step();
+      const std::vector<Vec2> at = crowd.Positions();
+      for (size_t big = 240; big < at.size(); ++big) {
+        for (size_t other = 0; other < big; ++other)
+          least_gap = std::min(least_gap, Distance(at[big], at[other]) - radii[big] - radii[other]);
+      }
+    }
+    EXPECT_LT(least_gap, 0.2);
+    EXPECT_GT(least_gap, -1e-4);
+    return crowd.StateHash();
+  });
+}
+
 TEST(Crowd, ASourceWaitsWhileALargeAgentStandsOnIt) {
   Crowd crowd({nullptr}, {});
   const auto large =

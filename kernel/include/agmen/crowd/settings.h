@@ -16,7 +16,7 @@ struct AvoidanceModel {
   float radius = 0.155F;    ///< Of agents added without one.
   float max_speed = 1.34F;  ///< Likewise.
   /// Each agent heeds its nearest `max_neighbors` within this distance, centre to centre. It grows
-  /// to three radii where that is more. To a far larger agent it counts from edge to edge.
+  /// to three radii where that is more. Where radii differ widely, the nearest go by their edges.
   float neighbor_distance = 2.5F;
   int32_t max_neighbors = 10;
   float time_horizon = 2;  ///< How far ahead collisions with others are foreseen.
