@@ -31,8 +31,10 @@ CellShape ShapeFor(const cluster::Method& method, double eps) {
 
 // Whether points have so many neighbours that testing every pair is the slower way. Samples are
 // evenly spaced in the index, so no pile larger than their spacing is missed.
-bool IsCrowded(const CellIndex& index) {
-  constexpr size_t kCrowd = 64;  // Points in a sample's own row and within reach.
+bool IsCrowded(const CellIndex& index, int64_t min_samples) {
+  // Points in a sample's own row and within reach. Pairs are half the work when nothing is counted,
+  // and cliques pay only once a cell alone makes its points core points. Pairs take memory too.
+  const size_t crowd = min_samples == 1 ? 140 : 3 * std::clamp<int64_t>(min_samples, 30, 200);
   const size_t spacing = std::clamp<size_t>(index.placed() / 16, 1, 1024);
   size_t near = 0;
   for (size_t place = spacing / 2; place < index.placed(); place += spacing) {
@@ -41,7 +43,7 @@ bool IsCrowded(const CellIndex& index) {
     near += index.FirstPlaceFrom(strip, column + cluster::kPairReach + 1) -
             index.FirstPlaceFrom(strip, column - cluster::kPairReach);
   }
-  return near * spacing > kCrowd * index.placed();
+  return near * spacing > crowd * index.placed();
 }
 
 // Very far from the origin, rounding could stretch a cell beyond eps.
@@ -53,12 +55,12 @@ bool CellsAreExact(const CellIndex& index) {
   });
 }
 
-const cluster::Method& SortPoints(std::span<const Vec2> points, double eps,
+const cluster::Method& SortPoints(std::span<const Vec2> points, const ClusterOptions& options,
                                   ClusterFinder::Sorted& sorted) {
-  sorted.index.Build(points, ShapeFor(cluster::kByPairs, eps));
-  const bool crowded = IsCrowded(sorted.index);
+  sorted.index.Build(points, ShapeFor(cluster::kByPairs, options.eps));
+  const bool crowded = IsCrowded(sorted.index, options.min_samples);
   if (crowded) {
-    sorted.index.Build(points, ShapeFor(cluster::kByCliques, eps));
+    sorted.index.Build(points, ShapeFor(cluster::kByCliques, options.eps));
     Require(CellsAreExact(sorted.index),
             "positions this crowded must be within 1e13 times eps of the origin");
   }
@@ -115,7 +117,7 @@ void ClusterFinder::FindAmongFew(std::span<const Vec2> points, const ClusterOpti
 
 void ClusterFinder::FindAmongMany(std::span<const Vec2> points, const ClusterOptions& options) {
   const size_t count = points.size();
-  const cluster::Method& method = SortPoints(points, options.eps, sorted_);
+  const cluster::Method& method = SortPoints(points, options, sorted_);
   const cluster::Job job{points, sorted_, options.eps, options.min_samples, ChunkSize(count)};
   sorted_.chunks.resize(std::max(sorted_.chunks.size(), ChunkCount(count, job.chunk_size)));
   sorted_.set_of.resize(count);

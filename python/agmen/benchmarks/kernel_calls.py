@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from agmen import grids, il2, steering
+from agmen import grids, steering
 from agmen._cluster import cluster, find_clusters
 from agmen._influence import influence
 from agmen._neighbors import Neighbors
@@ -17,7 +17,6 @@ from agmen._render import BLUE, Canvas
 from agmen._terrain import Terrain
 from agmen.benchmarks import Calls, Result, Settings, survey, workload
 from agmen.benchmarks.kernels import uniform_points
-from agmen.benchmarks.missions import air_war
 from agmen.benchmarks.navigation import cluttered
 from agmen.navigation import Lrta, spread_influence
 
@@ -107,21 +106,6 @@ def map_calls(cost: Array) -> CallsByName:
     }
 
 
-def mission_calls(units: int) -> CallsByName:
-    """What a sortie of as many aircraft as guns offers."""
-    mission = air_war(max(units // 8, 1), 4, units // 2, 3000 * np.sqrt(units))
-    sortie = il2.Sortie(mission, damage=False)
-    return {
-        "Sortie": partial(il2.Sortie, mission),
-        "step": sortie.step,
-        "threat": partial(sortie.threat, "red"),
-        "exposure": sortie.exposure,
-        "safer_route": partial(sortie.safer_route, mission.flights[0].id),
-        "render": sortie.render,
-        "to_json": mission.to_json,
-    }
-
-
 def _in_each(scenes: dict[str, Array], calls_on: Callable[[Array], CallsByName]) -> Calls:
     for scene, array in scenes.items():
         yield from ((f"{name}: {scene}", call) for name, call in calls_on(array).items())
@@ -141,10 +125,3 @@ def on_maps(settings: Settings) -> Iterator[Result]:
     """Everything that a Terrain does, by its cells, on blocks, a maze, a strip and rough ground."""
     sizes = (1600,) if settings.quick else (1600, 1_000_000)
     return survey(lambda cells: _in_each(map_scenes(cells), map_calls), sizes)
-
-
-@workload("mission-calls")
-def on_missions(settings: Settings) -> Iterator[Result]:
-    """Everything that a Sortie does, by its units."""
-    sizes = (10,) if settings.quick else (10, 1000, 20_000)
-    return survey(lambda units: mission_calls(units).items(), sizes)

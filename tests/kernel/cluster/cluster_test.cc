@@ -56,6 +56,7 @@ TEST(Clusters, MatchPlainDbscanInCrowds) {
     for (const Vec2 point : test::RandomPoints(300, 0.9, points.size(), corner))
       points.push_back(point);
   }
+  for (const Vec2 point : test::RandomPoints(3000, 0.2, 5, {7.3, 7.3})) points.push_back(point);
   for (const int64_t min_samples : {1, 9, 320}) Check(points, {1, min_samples});
 }
 
