@@ -29,6 +29,8 @@ _PRESETS = {
 _SETTINGS = setting_names(_core.AvoidanceModel)
 _DEPARTURE = np.dtype([("id", np.int64), ("exit", np.int64), ("time", np.float64)])
 
+_MOST_CORNERS = 1_000_000
+
 
 class Crowd(Simulation, _core.Crowd):
     """Discs that walk to their goals on a terrain or an open plane, in metres and seconds.
@@ -170,6 +172,8 @@ def _outline(area: Any) -> ArrayLike:
         if len(polygons) != 1 or polygons[0].interiors:
             raise ValueError("area must be one polygon without holes")
         return np.array(polygons[0].exterior.coords)[:, :2]
+    if getattr(area, "size", 0) > 2 * _MOST_CORNERS:
+        raise ValueError(f"area is over the limit of {_MOST_CORNERS:,} corners")
     corners = numbers(area, "area")
     if corners.shape == (4,):
         left, bottom, right, top = corners

@@ -1,6 +1,7 @@
 """Reading and writing users' files."""
 
 import csv
+import io
 import os
 import secrets
 import shutil
@@ -11,6 +12,7 @@ from pathlib import Path
 StrPath = str | os.PathLike[str]
 
 MAX_TEXT_BYTES = 1 << 30
+_READ_AT_ONCE = 1 << 22
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp")
 VIDEO_SUFFIXES = (".gif", ".mp4")
 CHART_SUFFIXES = (".png", ".svg", ".pdf")
@@ -23,12 +25,24 @@ def as_path(path: object) -> Path:
     return Path(path)
 
 
+def read_bytes(path: StrPath, limit: int) -> bytes:
+    """Read a whole file or pipe, refusing one of over ``limit`` bytes."""
+    with as_path(path).open("rb") as file:
+        size = os.fstat(file.fileno()).st_size
+        parts: list[bytes] = []
+        # A pipe or a device has no size, and may have no end.
+        while size <= limit and (part := file.read(_READ_AT_ONCE)):
+            parts.append(part)
+            size = sum(map(len, parts))
+    if size > limit:
+        raise ValueError(f"the file is over the limit of {limit >> 20:,} MiB")
+    return b"".join(parts)
+
+
 def read_text(path: StrPath) -> str:
     """Read a UTF-8 file, refusing an empty one and one over the size limit."""
-    if as_path(path).stat().st_size > MAX_TEXT_BYTES:
-        raise ValueError(f"the file is over the limit of {MAX_TEXT_BYTES} bytes")
     try:
-        text = Path(path).read_text(encoding="utf-8-sig")
+        text = io.TextIOWrapper(io.BytesIO(read_bytes(path, MAX_TEXT_BYTES)), "utf-8-sig").read()
     except UnicodeDecodeError:
         raise ValueError("the file is not UTF-8 text; save it as UTF-8") from None
     if not text or text.isspace():

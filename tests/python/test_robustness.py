@@ -192,6 +192,9 @@ def test_limits_are_stated_before_memory_is_taken(tmp_path):
         "limit of 4194304": lambda: agmen.Scenario(np.broadcast_to(0, huge), [(1, 1), (9, 9)]),
         "seeds must number": lambda: il2.Sortie(il2.read(il2.EXAMPLE)).losses(range(10**20)),
         "not an agmen snapshot": lambda: agmen.load(film),
+        "limit of 1,024 MiB": lambda: agmen.Params.load(film),
+        "MiB": lambda: il2.read("/dev/zero"),
+        "1,000,000 corners": lambda: crowd().add_exit(np.broadcast_to(0, (10**9, 2))),
     }
 
     def trial():

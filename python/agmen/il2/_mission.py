@@ -1,7 +1,6 @@
 """Reading a mission."""
 
 import json
-import os
 from collections.abc import Mapping
 from enum import Enum
 from numbers import Integral
@@ -12,7 +11,7 @@ from numpy.typing import NDArray
 
 from agmen import _core
 from agmen._checks import choice, instance, look_up
-from agmen._files import StrPath, as_path, naming
+from agmen._files import StrPath, as_path, naming, read_bytes
 from agmen.il2 import records
 from agmen.il2.records import Belligerent
 
@@ -150,10 +149,8 @@ def read(
     ``sides`` gives the side of a flight or a regiment, ahead of the naming rules. A bad line is a
     ValueError, unless ``skip_bad_lines`` is set: then it is listed in ``skipped``.
     """
-    with as_path(path).open("rb") as file, naming(path):
-        if os.fstat(file.fileno()).st_size > _core.MAX_MISSION_BYTES:
-            raise ValueError(f"a mission may have at most {_core.MAX_MISSION_BYTES >> 20} MiB")
-        data = file.read()
+    with naming(as_path(path)):
+        data = read_bytes(path, _core.MAX_MISSION_BYTES)
         if encoding != _UTF_8:  # Which the native reader takes as it is.
             try:
                 data = _to_bytes(data.decode(str(encoding), "surrogateescape"))
