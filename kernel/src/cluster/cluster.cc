@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <bit>
 
 #include "agmen/core/error.h"
@@ -35,14 +36,19 @@ bool IsCrowded(const CellIndex& index, int64_t min_samples) {
   // Points in a sample's own row and within reach. Pairs are half the work when nothing is counted,
   // and cliques pay only once a cell alone makes its points core points. Pairs take memory too.
   const size_t crowd = min_samples == 1 ? 140 : 3 * std::clamp<int64_t>(min_samples, 30, 200);
-  const size_t spacing = std::clamp<size_t>(index.placed() / 16, 1, 1024);
-  size_t near = 0;
-  for (size_t place = spacing / 2; place < index.placed(); place += spacing) {
-    const CellIndex::Strip& strip = index.strips()[index.StripAt(place)];
-    const int64_t column = index.columns()[place];
-    near += index.FirstPlaceFrom(strip, column + cluster::kPairReach + 1) -
-            index.FirstPlaceFrom(strip, column - cluster::kPairReach);
-  }
+  constexpr size_t kWidestSpacing = 2048;
+  const size_t spacing = std::clamp<size_t>(index.placed() / 16, 1, kWidestSpacing);
+  std::atomic<size_t> near = 0;
+  ParallelFor(index.placed(), 64 * kWidestSpacing, [&](size_t begin, size_t end) {
+    size_t in_part = 0;
+    for (size_t place = begin + spacing / 2; place < end; place += spacing) {
+      const CellIndex::Strip& strip = index.strips()[index.StripAt(place)];
+      const int64_t column = index.columns()[place];
+      in_part += index.FirstPlaceFrom(strip, column + cluster::kPairReach + 1) -
+                 index.FirstPlaceFrom(strip, column - cluster::kPairReach);
+    }
+    near += in_part;
+  });
   return near * spacing > crowd * index.placed();
 }
 

@@ -50,7 +50,7 @@ class CellIndex::RowSort {
   }
 
   void Run() {
-    cursors_ = Room(index_.chunk_cursors_, ChunkCount(points_.size(), kChunk) * rows_);
+    cursors_ = Room(index_.chunk_cursors_, (ChunkCount(points_.size(), kChunk) + 1) * rows_);
     ParallelFor(points_.size(), kChunk, [&](size_t begin, size_t end) { CountRows(begin, end); });
     ListStrips();
     ParallelFor(points_.size(), kChunk, [&](size_t begin, size_t end) { Deal(begin, end); });
@@ -85,14 +85,24 @@ class CellIndex::RowSort {
   void ListStrips() const {
     if (index_.strips_.capacity() < static_cast<size_t>(rows_)) index_.strips_.reserve(2 * rows_);
     index_.strips_.resize(rows_);
+    // One more set of cursors runs ahead of the chunks', so that all are read in order.
+    const std::span<uint32_t> next = cursors_.last(rows_);
+    const std::span<uint32_t> counts = cursors_.first(cursors_.size() - rows_);
+    std::ranges::fill(next, 0);
+    for (size_t first = 0; first < counts.size(); first += rows_) {
+      for (size_t row = 0; row < next.size(); ++row) next[row] += counts[first + row];
+    }
     size_t strips = 0;
     uint32_t total = 0;
     for (int64_t row = 0; row < rows_; ++row) {
       const uint32_t begin = total;
-      for (size_t i = row; i < cursors_.size(); i += rows_)
-        total += std::exchange(cursors_[i], total);
+      total += std::exchange(next[row], total);
       index_.strips_[strips] = {first_row_ + row, 0, begin, total};
       strips += static_cast<size_t>(total > begin);
+    }
+    for (size_t first = 0; first < counts.size(); first += rows_) {
+      for (size_t row = 0; row < next.size(); ++row)
+        next[row] += std::exchange(counts[first + row], next[row]);
     }
     index_.strips_.resize(strips);
   }

@@ -187,16 +187,23 @@ def _influencing(count: int) -> Callable[[], object]:
     return partial(influence, *_sources(count, side), (side, side), 16)
 
 
+def _on_one_thread(call: Callable[[], object]) -> None:
+    with agmen.threads(1):
+        call()
+
+
 @workload("scaling")
 def scaling(settings: Settings) -> Iterator[Result]:
     """How the kernels gain from threads, and slow per item at ten times the size."""
     count = 10_000 if settings.quick else 100_000
-    budget = 0.02 if settings.quick else 0.4
+    budget, turns = (0.02, 1) if settings.quick else (0.15, 4)
     for name, prepare in {"clusters": _clustering, "influence": _influencing}.items():
-        large = prepare(10 * count)
-        small_seconds, large_seconds = (best_seconds(c, budget)[0] for c in (prepare(count), large))
-        with agmen.threads(1):
-            gain = best_seconds(large, budget)[0] / large_seconds
+        small, large = prepare(count), prepare(10 * count)
+        calls = small, large, partial(_on_one_thread, large)
+        # In turns, so that a change in the machine's speed falls on all three.
+        times = [[best_seconds(call, budget)[0] for call in calls] for _ in range(turns)]
+        small_seconds, large_seconds, alone_seconds = np.median(times, axis=0).tolist()
+        gain = alone_seconds / large_seconds
         yield Result(f"{name}, {10 * count:,}", gain, "x one thread", higher_is_better=True)
         growth = large_seconds / small_seconds / 10
         yield Result(f"{name}, {10 * count:,} against {count:,}", growth, "x time per item")
