@@ -14,10 +14,6 @@ constexpr size_t kTaskSize = 4 * kBlockSize;
 constexpr size_t kUsualEvents = 32;  // Of each kind, in one task.
 constexpr int kSpotShift = kRangeBits - kSpotRangeBits;
 
-int32_t ToLattice(double steps) {
-  return static_cast<int32_t>(static_cast<int64_t>(steps + std::copysign(0.5, steps)));
-}
-
 // The inactive stay as they are, and ghosts walk straight through everything.
 void MoveUnindexed(const Tick& tick, size_t begin, size_t end, Events& events) {
   for (size_t place = begin; place < end; ++place) {
@@ -46,16 +42,25 @@ void Mover::Publish(const Agents& agents, Vec2 origin, double lattice_step) {
   presences_.resize(agents.size() + kMaxLanes);
   std::fill(sightings_.end() - kMaxLanes, sightings_.end(), Sighting{});
   std::fill(presences_.end() - kMaxLanes, presences_.end(), Presence{});
-  const double steps_per_unit = 1 / lattice_step;
   ParallelFor(agents.size(), 8 * kTaskSize, [&](size_t begin, size_t end) {
+    // Copied, since the compiler must assume that each store changes any of them.
+    const Vec2 from = origin;
+    const double steps_per_unit = 1 / lattice_step;
     const uint32_t* order = index_.order().data();
+    const Vec2* positions = agents.positions.data();
+    const Vec2f* velocities = agents.velocities.data();
+    const Presence* old_presences = agents.presences.data();
+    Sighting* sightings = sightings_.data();
+    Spot* spots = spots_.data();
+    Presence* presences = presences_.data();
     for (size_t place = begin; place < end; ++place) {
-      const Vec2 steps = (agents.positions[order[place]] - origin) * steps_per_unit;
-      const int32_t x = ToLattice(steps.x);
-      const int32_t y = ToLattice(steps.y);
-      sightings_[place] = {x, y, agents.velocities[order[place]]};
-      spots_[place] = Spot::Of(x, y, kSpotShift);
-      presences_[place] = agents.presences[order[place]];
+      const uint32_t old_place = order[place];
+      const Vec2 steps = (positions[old_place] - from) * steps_per_unit;
+      const auto x = static_cast<int32_t>(std::llrint(steps.x));
+      const auto y = static_cast<int32_t>(std::llrint(steps.y));
+      sightings[place] = {x, y, velocities[old_place]};
+      spots[place] = Spot::Of(x, y, kSpotShift);
+      presences[place] = old_presences[old_place];
     }
   });
 }
