@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstdint>
 #include <limits>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -30,6 +31,22 @@ class BestFirst {
   bool Improves(int32_t node, double cost) const {
     // Sums of the same steps in another order differ by rounding alone.
     return (int{nodes_[node].mark < open_mark_} | int{cost < nodes_[node].cost * (1 - 1e-12)}) != 0;
+  }
+
+  /// Calls `visit(node, cost)` for each of some distinct nodes that `cost_at(i)` improves. They are
+  /// picked out first without a branch, which the CPU could not predict.
+  template <class CostAt, class Visit>
+  [[gnu::always_inline]] void ForEachImproved(std::span<const int32_t> nodes, const CostAt& cost_at,
+                                              const Visit& visit) const {
+    for (size_t first = 0; first < nodes.size(); first += 64) {
+      uint64_t better = 0;
+      for (size_t i = std::min(first + 64, nodes.size()); i-- > first;)
+        better = 2 * better + uint64_t{Improves(nodes[i], cost_at(i))};
+      for (; better != 0; better &= better - 1) {
+        const size_t i = first + std::countr_zero(better);
+        visit(nodes[i], cost_at(i));
+      }
+    }
   }
 
   bool closed(int32_t node) const { return nodes_[node].mark > open_mark_; }

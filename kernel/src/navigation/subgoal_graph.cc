@@ -167,6 +167,13 @@ void SubgoalGraph::LinkAll() {
   for (const auto& chunk : chunks) links_.insert(links_.end(), chunk.begin(), chunk.end());
   std::partial_sum(counts.begin(), counts.end(), counts.begin());
   link_begin_ = std::move(counts);
+  link_costs_.resize(total);
+  ParallelFor(spots_.size(), 8 * kNodeChunk, [&](size_t begin, size_t end) {
+    for (size_t node = begin; node < end; ++node) {
+      for (size_t link = link_begin_[node]; link < link_begin_[node + 1]; ++link)
+        link_costs_[link] = OctileLength(spots_[node], spots_[links_[link]]) * rate(links_[link]);
+    }
+  });
 }
 
 /// The cost from a landmark to each node, or the other way; 0 where they are not connected.
@@ -178,11 +185,14 @@ std::vector<float> SubgoalGraph::CostsOf(int32_t landmark, bool towards) const {
     const double here = search.cost(node);
     costs[node] = static_cast<float>(here);
     if (node % 4096 == 4095) PollInterrupt();
-    for (const int32_t next : links(node)) {
-      const double cost =
-          here + OctileLength(spots_[node], spots_[next]) * rate(towards ? node : next);
-      if (search.Improves(next, cost)) search.Open(next, node, cost, 0);
-    }
+    // A link is as long either way, and costs the rate of the node that it leads to.
+    const std::span<const int32_t> others = links(node);
+    const auto cost_at = [&, outward = link_costs(node)](size_t i) {
+      return here +
+             (towards ? OctileLength(spots_[node], spots_[others[i]]) * rate(node) : outward[i]);
+    };
+    search.ForEachImproved(others, cost_at,
+                           [&](int32_t next, double cost) { search.Open(next, node, cost, 0); });
   }
   return costs;
 }

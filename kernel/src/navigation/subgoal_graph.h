@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <cstdlib>
 #include <span>
 #include <vector>
 
@@ -42,6 +43,8 @@ class SubgoalGraph {
   std::span<const int32_t> links(int32_t node) const {
     return {links_.data() + link_begin_[node], links_.data() + link_begin_[node + 1]};
   }
+  /// What each of those links costs.
+  const double* link_costs(int32_t node) const { return link_costs_.data() + link_begin_[node]; }
 
  private:
   int32_t CellOf(Spot spot) const { return spot.y * grid_.frame().width + spot.x; }
@@ -64,6 +67,7 @@ class SubgoalGraph {
   std::vector<float> rates_;
   std::vector<uint32_t> link_begin_;
   std::vector<int32_t> links_;
+  std::vector<double> link_costs_;
   std::vector<Bearings> bearings_;
 };
 
@@ -80,7 +84,11 @@ struct SubgoalQuery {
 };
 
 inline double OctileLength(SubgoalGraph::Spot a, SubgoalGraph::Spot b) {
-  return OctileLength(a.x - b.x, a.y - b.y);
+  // With the longer side first, the branch within is predictable.
+  const int32_t x = std::abs(a.x - b.x);
+  const int32_t y = std::abs(a.y - b.y);
+  const int32_t excess = (x - y) & -int32_t{x > y};
+  return OctileLength(y + excess, x - excess);
 }
 
 }  // namespace agmen

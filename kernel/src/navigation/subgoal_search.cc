@@ -20,22 +20,24 @@ HWY_INLINE float LowerBound(const SubgoalGraph::Bearings& from, const SubgoalGra
 
 /// A* until the goal, which is node `graph.size()`, is closed. Returns the links looked at.
 uint32_t SearchLinks(const SubgoalGraph& graph, const SubgoalQuery& query, BestFirst& search) {
-  const auto offer = [&](int32_t node, int32_t parent, SubgoalGraph::Spot from,
-                         double here) HWY_ATTR {
-    const double cost = here + OctileLength(from, graph.spot(node)) * graph.rate(node);
-    if (!search.Improves(node, cost) || (!query.reopens && search.closed(node))) return;
+  const auto offer = [&](int32_t node, int32_t parent, double cost) HWY_ATTR {
+    if (!query.reopens && search.closed(node)) return;
     const double bound =
         std::max<double>(LowerBound(graph.bearings(node), query.goal_bearings),
                          OctileLength(graph.spot(node), query.goal) * query.min_rate);
     search.Open(node, parent, cost, bound * query.weight);
   };
-  for (const int32_t node : query.entries) offer(node, -1, query.start, 0);
+  for (const int32_t node : query.entries)
+    offer(node, -1, OctileLength(query.start, graph.spot(node)) * graph.rate(node));
   uint32_t work = 0;
   const int32_t goal = graph.size();
   for (int32_t node = search.Next(); node >= 0 && node != goal; node = search.Next()) {
     const SubgoalGraph::Spot spot = graph.spot(node);
     const double here = search.cost(node);
-    for (const int32_t next : graph.links(node)) offer(next, node, spot, here);
+    search.ForEachImproved(
+        graph.links(node),
+        [here, costs = graph.link_costs(node)](size_t i) { return here + costs[i]; },
+        [&](int32_t next, double cost) HWY_ATTR { offer(next, node, cost); });
     work += 4 + graph.links(node).size();
     if (query.is_exit[node] == 0) continue;
     const double cost = here + OctileLength(spot, query.goal) * query.goal_rate;
