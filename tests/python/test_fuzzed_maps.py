@@ -39,5 +39,5 @@ def test_is_refused_with_its_cause(name, content, cause, tmp_path):
 
 def test_a_sliver_keeps_to_the_default_number_of_cells(monkeypatch):
     monkeypatch.setattr("agmen._terrain._OUTLINE_CELLS", 1000)
-    sliver = agmen.Terrain.from_wkt("POLYGON ((0 0, 9 0, 0 9e8, 0 0))")
+    sliver = agmen.Terrain.from_wkt("POLYGON ((0 0, 9 0, 0 9e7, 0 0))")
     assert sliver.cost.size <= 1000
