@@ -91,9 +91,11 @@ def _race_fields(case: str, cost: Grid, quick: bool) -> Result:
 
     peers = {
         "SciPy": by_scipy,
-        "tcod": partial(_tcod_field, cost, goal),
         "dijkstra3d": partial(_dijkstra3d_field, np.asfortranarray(cost), goal),
     }
+    # tcod gives the costs from the goal, which equal those to it only where all cells cost alike.
+    if np.ptp(cost[np.isfinite(cost)]) == 0:
+        peers["tcod"] = partial(_tcod_field, cost, goal)
     return race(case, lambda: Terrain(cost).flow_field(goal).distance, peers, agree, quick=quick)
 
 
