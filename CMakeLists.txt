@@ -52,6 +52,11 @@ target_compile_definitions(agmen_internal INTERFACE "HWY_DISABLED_TARGETS=~(${AG
 target_compile_options(agmen_internal INTERFACE -Wall -Wextra -Wno-psabi
   # GCC 12 warns falsely inside std::string concatenation.
   $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+# Highway's NEON target includes AES, and GCC cannot inline its vectors' constructors into code
+# built without it. No AES instruction is generated.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64 AND NOT CMAKE_CXX_FLAGS MATCHES "-march=|-mcpu=")
+  target_compile_options(agmen_internal INTERFACE -march=armv8-a+crypto)
+endif()
 target_link_libraries(agmen PUBLIC Eigen3::Eigen
   PRIVATE hwy::hwy TBB::tbb $<BUILD_INTERFACE:agmen_internal>)
 
