@@ -49,8 +49,9 @@ HWY_INLINE Vec2s OrZero(FloatMask mask, Vec2s a) {
 HWY_INLINE FloatMask IsNonZero(Vec2s a) { return hn::Or(a.x != Splat(0), a.y != Splat(0)); }
 
 struct Acceleration {
-  Vec2s linear{};
-  Floats angular{};
+  // Empty braces leave a NEON vector uninitialised.
+  Vec2s linear = Splat2({});
+  Floats angular = Splat(0);
 
   Acceleration Where(FloatMask mask) const {
     return {OrZero(mask, linear), hn::IfThenElseZero(mask, angular)};
