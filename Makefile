@@ -1,6 +1,6 @@
 # `make demo` and `make test` do everything that a fresh Debian machine needs first.
 
-PYTHON ?= python3
+PYTHON ?= $(shell command -v python$(file <.python-version) || echo python3)
 BUILD ?= build/dev
 SANITIZED ?= build/sanitize
 BIN := $(CURDIR)/.venv/bin

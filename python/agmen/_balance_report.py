@@ -98,7 +98,7 @@ class Balance(Chart):
             write_csv(Path(folder) / f"{title}.csv", rows)
         self.save_plot(Path(folder) / "balance.png")
 
-    def plot(self) -> "Figure":
+    def plot(self) -> Figure:
         """The payoff matrix, the equilibrium's armies and the parameters that matter most."""
         figure = new_figure(12, 7)
         layout = [["payoff", "mix"], ["payoff", "effects" if self.sensitivity else "."]]
@@ -140,7 +140,7 @@ class Balance(Chart):
             rows.append([name, 100 * self.unit_shares[name], *(found or [""] * 6)])  # type: ignore[list-item]
         return rows
 
-    def _draw_payoff(self, axes: "Axes") -> None:
+    def _draw_payoff(self, axes: Axes) -> None:
         order = np.argsort(-self.payoff.mean(axis=1), kind="stable")
         percent = 100 * self.payoff[np.ix_(order, order)]
         labels = [plain_text(self.names[i]) for i in order]
@@ -154,7 +154,7 @@ class Balance(Chart):
                 color = "white" if abs(value - 50) > 32 else "black"
                 axes.text(column, row, f"{value:.0f}", ha="center", va="center", size=8, c=color)
 
-    def _draw_equilibrium(self, axes: "Axes") -> None:
+    def _draw_equilibrium(self, axes: Axes) -> None:
         shares = np.array(list(self.equilibrium.values()))
         played = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)]
         widths = 100 * shares[played, None] * self.armies[played]
@@ -176,7 +176,7 @@ class Balance(Chart):
         axes.legend(frameon=False, loc="lower right")
         axes.spines[["top", "right"]].set_visible(False)
 
-    def _draw_effects(self, axes: "Axes") -> None:
+    def _draw_effects(self, axes: Axes) -> None:
         shown = dict(list(self.sensitivity.items())[:_MOST_EFFECTS_SHOWN])
         mean, low, high = np.array([_percents(effect) for effect in shown.values()]).T
         colors = np.select([low > 0, high < 0], [ACCENT, WARNING], MUTED)
@@ -196,5 +196,6 @@ def _aligned(table: Table) -> str:
     rows = [[cell if isinstance(cell, str) else f"{cell:.1f}" for cell in row] for row in table]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join(
-        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows
+        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:], strict=True)])
+        for row in rows
     )

@@ -37,7 +37,7 @@ def draw_scenario(scenario: Scenario, size: int) -> NDArray[np.uint8]:
 
 
 def draw_battle(
-    battle: "Battle", size: int, influence: bool, clusters: bool, view: Bounds | None
+    battle: Battle, size: int, influence: bool, clusters: bool, view: Bounds | None
 ) -> NDArray[np.uint8]:
     """Units over the map, with who holds which ground and a ring round the larger clusters."""
     settings = battle.scenario.to_dict()

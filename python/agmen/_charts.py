@@ -18,7 +18,7 @@ def plain_text(text: str) -> str:
     return text.replace("$", r"\$")
 
 
-def new_figure(width: float, height: float) -> "Figure":
+def new_figure(width: float, height: float) -> Figure:
     """A figure of this size in inches, outside pyplot, so that it needs no screen or closing."""
     from matplotlib.figure import Figure
 
@@ -28,7 +28,7 @@ def new_figure(width: float, height: float) -> "Figure":
 class Chart:
     """A result with a ``plot``, which notebooks show."""
 
-    def plot(self) -> "Figure":
+    def plot(self) -> Figure:
         """The result as a Matplotlib figure."""
         raise NotImplementedError
 

@@ -5,11 +5,9 @@ from collections.abc import Collection, Mapping
 from difflib import get_close_matches
 from numbers import Integral, Real
 from threading import active_count
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
-
-T = TypeVar("T")
 
 _MOST_LISTED = 12
 
@@ -58,7 +56,7 @@ def wrapped_seed(seed: object) -> int:
     return int(seed) % 2**64
 
 
-def instance(value: object, kind: type[T], name: str) -> T:
+def instance[T](value: object, kind: type[T], name: str) -> T:
     """``value``, if it is of that class."""
     if not isinstance(value, kind):
         raise ValueError(f"{name} must be of type {kind.__name__}, got {value!r:.60}")
@@ -80,14 +78,14 @@ def unshared(array: Any) -> Any:
     return np.array(array) if active_count() > 1 and hasattr(array, "__array__") else array
 
 
-def choice(options: Mapping[str, T], value: object, name: str) -> T:
+def choice[T](options: Mapping[str, T], value: object, name: str) -> T:
     """The option that the argument ``name`` picks, out of a few fixed ones."""
     if not isinstance(value, str) or value not in options:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, options))}, got {value!r}")
     return options[value]
 
 
-def look_up(table: Mapping[str, T], name: object, what: str) -> T:
+def look_up[T](table: Mapping[str, T], name: object, what: str) -> T:
     """The table's entry, or a ValueError that suggests the nearest name."""
     if not isinstance(name, str) or name not in table:
         raise ValueError(f"there is no {what} {name!r:.60}{suggestion(name, table)}")
@@ -107,7 +105,7 @@ def setting_names(native: type) -> list[str]:
     return [name for name, member in vars(native).items() if isinstance(member, property)]
 
 
-def apply_settings(native: T, settings: Mapping[str, object], known: Collection[str]) -> T:
+def apply_settings[T](native: T, settings: Mapping[str, object], known: Collection[str]) -> T:
     """Set the numbers of a native struct, by name."""
     for name, value in settings.items():
         if isinstance(look_up({key: getattr(native, key) for key in known}, name, "setting"), int):

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def draw_crowd(
-    crowd: "Crowd", size: int, groups: ArrayLike | None, view: Bounds | None, location: int
+    crowd: Crowd, size: int, groups: ArrayLike | None, view: Bounds | None, location: int
 ) -> NDArray[np.uint8]:
     """The picture behind ``Crowd.render``."""
     groups = _compass_groups(crowd) if groups is None else numbers(groups, "groups")
@@ -32,7 +32,7 @@ def draw_crowd(
     return canvas.pixels
 
 
-def _compass_groups(crowd: "Crowd") -> NDArray[np.int64]:
+def _compass_groups(crowd: Crowd) -> NDArray[np.int64]:
     quarter = np.rint(crowd.headings * np.float32(2 / np.pi)).astype(np.int64) & 3
     x, y = crowd.velocities.T
     return np.where((x != 0) | (y != 0), np.array([0, 2, 1, 3]).take(quarter), -1)

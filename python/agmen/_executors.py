@@ -2,12 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
-def run_jobs(jobs: Iterable[Callable[[], T]], executor: Executor | None) -> Iterator[T]:
+def run_jobs[T](jobs: Iterable[Callable[[], T]], executor: Executor | None) -> Iterator[T]:
     """Yield the jobs' results in order. An error or an interrupt cancels those not yet begun."""
     if executor is None:
         yield from (job() for job in jobs)

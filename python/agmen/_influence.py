@@ -19,7 +19,7 @@ def grid_shape(shape: tuple[int, int]) -> tuple[int, int]:
     """``shape`` as (height, width), if a grid can have it."""
     try:
         rows, columns = shape
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise ValueError(f"shape must be (height, width), got {shape!r}") from None
     height, width = whole_number(rows, "shape[0]"), whole_number(columns, "shape[1]")
     if min(height, width) < 1 or height * width > _core.MAX_INFLUENCE_CELLS:

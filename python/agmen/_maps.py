@@ -2,6 +2,8 @@
 
 import csv
 import math
+import struct
+import zlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -12,7 +14,7 @@ from numpy.typing import NDArray
 from agmen._core import MAX_GRID_CELLS
 from agmen._files import StrPath, as_path, naming, read_text
 
-_MOST_DEFLATION = 1032  # The most bytes that one compressed byte can stand for.
+_PNG_CHANNELS = {0: 1, 2: 3, 3: 1, 4: 2, 6: 4}  # By colour type.
 MOVING_AI_COSTS = dict.fromkeys(".GS", 1.0) | dict.fromkeys("TW@O", math.inf)
 
 
@@ -125,17 +127,29 @@ def _read_png(path: Path) -> NDArray[Any]:
         try:
             image: Image.Image = PngImagePlugin.PngImageFile(file)
             _require_size(image.height, image.width)
-            # Pillow would fill in the missing rows.
-            if image.height * (1 + image.width // 8) > _MOST_DEFLATION * path.stat().st_size:
-                raise OSError(f"it is too short to hold {image.width} x {image.height} pixels")
+            _require_every_row(path.read_bytes())
             image.load()
-        except (OSError, SyntaxError) as error:
+        except (OSError, SyntaxError, struct.error, zlib.error) as error:
             raise ValueError(f"not a readable PNG: {error}") from None
     if image.mode.startswith("I"):  # 16-bit grey, which convert() would clip
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     paper = Image.new("RGBA", image.size, "white")
     paper.alpha_composite(image.convert("RGBA"))
     return np.asarray(np.asarray(paper).view(">u4")[..., 0] >> 8, np.int32)
+
+
+def _require_every_row(png: bytes) -> None:
+    """Pillow leaves rows that the file lacks black, and black cells are walls."""
+    width, height, depth, color_type = struct.unpack_from(">IIBB", png, 16)
+    packed, start = bytearray(), 8
+    while start + 8 <= len(png):
+        length, kind = struct.unpack_from(">I4s", png, start)
+        if kind == b"IDAT":
+            packed += png[start + 8 : start + 8 + length]
+        start += 12 + length
+    needed = height * (1 + math.ceil(width * depth * _PNG_CHANNELS.get(color_type, 1) / 8))
+    if len(zlib.decompressobj().decompress(packed, needed)) < needed:
+        raise OSError(f"it is too short to hold {width} x {height} pixels")
 
 
 def _color_code(color: str | tuple[int, int, int]) -> int:

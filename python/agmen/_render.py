@@ -97,7 +97,7 @@ class Canvas:
         """Where world points fall, as (column, row) from the top left corner."""
         return np.asarray((_pairs(points) - self._corner) * self._axes)
 
-    def terrain(self, terrain: "Terrain") -> None:
+    def terrain(self, terrain: Terrain) -> None:
         """Walls dark, and ground the browner the more it costs."""
         cost = terrain.cost
         blocked = np.isinf(cost)

@@ -2,7 +2,7 @@
 
 import tomllib
 import typing
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -16,16 +16,13 @@ class Table(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, frozen=True)
 
 
-T = TypeVar("T", bound=Table)
-
-
-def read_toml(path: StrPath, model: type[T]) -> T:
+def read_toml[T: Table](path: StrPath, model: type[T]) -> T:
     """Read a file as ``model``, or raise ValueError naming the file and the line or key."""
     with naming(path):
         return checked(tomllib.loads(read_text(path)), model)
 
 
-def checked(values: object, model: type[T]) -> T:
+def checked[T: Table](values: object, model: type[T]) -> T:
     """Plain values as ``model``, or ValueError naming the key."""
     try:
         return model.model_validate(values)

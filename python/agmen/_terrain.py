@@ -252,7 +252,7 @@ class Terrain(_core.Terrain, Drawable):
             raise ValueError(f"not a polygon or an index into the cells: {error}") from None
         return mask
 
-    def _canvas(self, size: int) -> "Canvas":
+    def _canvas(self, size: int) -> Canvas:
         from agmen._render import Canvas
 
         canvas = Canvas(self.bounds, size, y_up=self.has_outline)

@@ -1,7 +1,5 @@
 """Routes and fields over a :class:`agmen.Terrain`, whose methods make most of them."""
 
-from __future__ import annotations
-
 import math
 import operator
 from collections.abc import Iterator

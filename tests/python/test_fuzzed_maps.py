@@ -26,6 +26,7 @@ def png_claiming(height):
     [
         ("overflow.csv", b"1,1e60\n", "x=1, y=0"),
         ("hollow.png", png_claiming(14_000_000), "too short"),
+        ("one_row_short.png", png_claiming(6), "too short"),
         ("infinite.wkt", b"POLYGON ((0 0, 8 0, 8 7E77776, 0 0))", "finite"),
         ("vast.wkt", b"POLYGON ((0 0, 8 0, 8 5e200, 0 0))", "1e15"),
     ],

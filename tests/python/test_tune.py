@@ -36,6 +36,13 @@ def test_maximises_one_parameter():
     assert result.values["a"] == pytest.approx(3, abs=0.01)
 
 
+def test_an_objective_may_name_types_that_only_a_type_checker_imports():
+    def annotated(values: Missing, seed: int):  # noqa: F821
+        return noisy_miss(values, seed)
+
+    assert fit(annotated).values == fit().values
+
+
 def test_a_flat_objective_runs_to_the_end_within_bounds():
     result = agmen.tune(lambda values: 0, BOUNDS, generations=100)
     assert all(low <= result.values[name] <= high for name, (low, high) in BOUNDS.items())

@@ -1,7 +1,5 @@
 """The map of a world by name: locations, places, exits and seats."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 

@@ -1,7 +1,5 @@
 """Handles on characters: one at a time, or in groups that read and write arrays."""
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache

@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Collection
 from enum import Enum
-from typing import Any, TypeVar
+from typing import Any
 
 from agmen import _core
 from agmen.autopilot._standard import STANDARD, StandardAction
 
 Function = Callable[..., Any]
 Action = str | Function
-F = TypeVar("F", bound=Function)
 
 
 class _Returned(Enum):
@@ -20,7 +19,7 @@ IGNORE_STATE = _Returned.IGNORE_STATE
 """What an action returns after starting another."""
 
 
-def batched(function: F) -> F:
+def batched[F: Function](function: F) -> F:
     """Mark ``function(group, states, *args, **kwargs)`` as an action for many characters at once.
 
     It is called once a tick for all who share its arguments, and returns one state or one each.

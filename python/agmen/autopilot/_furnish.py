@@ -1,7 +1,5 @@
 """Seats, homes and inhabitants for a bare terrain."""
 
-from __future__ import annotations
-
 import math
 from typing import TYPE_CHECKING
 

@@ -1,7 +1,5 @@
 """The part of a world that holds its users' functions and data, and answers the kernel's calls."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, cast
 from weakref import WeakValueDictionary

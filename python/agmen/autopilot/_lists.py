@@ -1,7 +1,5 @@
 """Lists whose edits reach the kernel."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, MutableSequence, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn
 from weakref import WeakKeyDictionary

@@ -1,7 +1,5 @@
 """Pictures of a world, with its locations laid out on one sheet."""
 
-from __future__ import annotations
-
 import copy
 import math
 from typing import TYPE_CHECKING, Any

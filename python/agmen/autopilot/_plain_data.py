@@ -1,7 +1,5 @@
 """Users' arguments and data as JSON, with sharing kept. Reading it back runs no code."""
 
-from __future__ import annotations
-
 import base64
 import json
 from typing import TYPE_CHECKING, Any

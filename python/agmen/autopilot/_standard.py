@@ -1,7 +1,5 @@
 """The standard actions as Python objects, and how their arguments reach the kernel."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, Self
 

@@ -1,10 +1,8 @@
 """Where an action set's contents are: in Python until it is given to characters, then in theirs."""
 
-from __future__ import annotations
-
 import random
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +16,6 @@ if TYPE_CHECKING:
 
 Home = str | tuple[str, str] | None
 Ids = int | NDArray[np.int64]
-T = TypeVar("T")
 
 
 class Loose:
@@ -79,7 +76,7 @@ class Held:
     def each(self) -> list[int]:
         return [self.ids] if isinstance(self.ids, int) else self.ids.tolist()
 
-    def _common(self, read: Callable[[int], T], what: str) -> T:
+    def _common[T](self, read: Callable[[int], T], what: str) -> T:
         values = map(read, self.each())
         for first in values:
             if all(value is first or value == first for value in values):

@@ -1,10 +1,8 @@
 """Worlds from TOML files."""
 
-from __future__ import annotations
-
 import math
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 from pydantic import Field
@@ -21,7 +19,6 @@ if TYPE_CHECKING:
     from agmen.autopilot._characters import Group
     from agmen.autopilot._world import World
 
-W = TypeVar("W", bound="World")
 Point = tuple[float, float]
 Range = float | tuple[float, float]
 
@@ -75,7 +72,7 @@ class WorldFile(Table):
     characters: list[Characters] = Field(default=[])
 
 
-def read_world(cls: type[W], path: Path, seed: int | None) -> W:
+def read_world[W: World](cls: type[W], path: Path, seed: int | None) -> W:
     """Build the world that a TOML file describes. Maps are found relative to the file."""
     file = read_toml(path, WorldFile)
     seed = file.seed if seed is None else seed

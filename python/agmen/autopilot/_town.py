@@ -4,13 +4,11 @@ All its locations share one system of coordinates. Neighbours overlap in a strip
 and door, where an exit hands a walker from one to the other without moving it.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise, product
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -22,7 +20,6 @@ from agmen.autopilot._furnish import draw_friends, require_population
 if TYPE_CHECKING:
     from agmen.autopilot._world import World
 
-W = TypeVar("W", bound="World")
 
 CELL = 0.25
 DENSITY = 0.3  # Characters per walkable m².
@@ -322,7 +319,7 @@ def _populate(
         residents.set_interesting_places(np.transpose(favourites))
 
 
-def build_town(cls: type[W], population: int, seed: int, settings: dict[str, Any]) -> W:
+def build_town[W: World](cls: type[W], population: int, seed: int, settings: dict[str, Any]) -> W:
     """Lay out a town for the population, move it in and turn its autopilot on."""
     require_population(population)
     random = np.random.default_rng(wrapped_seed(seed))

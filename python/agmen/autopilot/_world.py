@@ -1,7 +1,5 @@
 """A world of characters."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any, NamedTuple, Self
 
@@ -220,7 +218,7 @@ class World(_simulation.Simulation, Host, Columns):
             saved = _plain_data.loads(self._attachment, self) if self._attachment else {}
             for name in _SAVED if saved else ():
                 setattr(self, name, saved[name])
-        except (LookupError, TypeError, OverflowError, RecursionError):
+        except LookupError, TypeError, OverflowError, RecursionError:
             raise ValueError("the snapshot is damaged: its user data is not valid") from None
         self.prepare()
 

@@ -50,7 +50,7 @@ class Headline(Chart):
 
     run: Run
 
-    def plot(self) -> "Figure":
+    def plot(self) -> Figure:
         """A panel for the leads and one for the ticks, where the run has them."""
         panels = [(_draw_leads, _leads(self.run)), (_draw_ticks, _ticks(self.run))]
         panels = [(draw, bars) for draw, bars in panels if bars]
@@ -104,7 +104,7 @@ def _times_by_size(results: list[Result]) -> Iterator[tuple[int, list[float]]]:
         cases = [(size, time) for size, time in cases if size < _SAME_SIZE * largest]
 
 
-def _draw_leads(axes: "Axes", bars: list[_Bar]) -> None:
+def _draw_leads(axes: Axes, bars: list[_Bar]) -> None:
     axes.set_xscale("log")
     for row, bar in enumerate(bars):
         color = ACCENT if bar.least >= 1 else WARNING
@@ -120,7 +120,7 @@ def _draw_leads(axes: "Axes", bars: list[_Bar]) -> None:
     axes.set_title("Times faster than the fastest peer", loc="left", weight="bold")
 
 
-def _draw_ticks(axes: "Axes", bars: list[_Bar]) -> None:
+def _draw_ticks(axes: Axes, bars: list[_Bar]) -> None:
     for row, bar in enumerate(bars):
         axes.barh(row, bar.most, _THICKNESS, color=ACCENT if bar.most <= _FRAME_MS else WARNING)
         paper = {"color": "white", "pad": 2}
@@ -136,6 +136,6 @@ def _rounded_down(lead: float) -> str:
     return f"{math.floor(lead):,}" if lead >= 10 else f"{math.floor(10 * lead) / 10:.1f}"
 
 
-def _write(axes: "Axes", text: str, at: tuple[float, int], rise: int, **style: Any) -> None:
+def _write(axes: Axes, text: str, at: tuple[float, int], rise: int, **style: Any) -> None:
     """Just past the end of a bar, and ``rise`` points above its middle."""
     axes.annotate(plain_text(text), at, (6, rise), textcoords="offset points", va="center", **style)

@@ -6,14 +6,12 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
 from time import perf_counter
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from agmen._core import thread_count
 from agmen._files import find_file
-
-T = TypeVar("T")
 
 NOT_INSTALLED = "not installed"
 DIFFERS = "results differ"
@@ -77,7 +75,7 @@ def workloads() -> dict[str, Workload]:
     return dict(_WORKLOADS)
 
 
-def best_seconds(call: Callable[[], T], budget: float = 0.25, runs: int = 3) -> tuple[float, T]:
+def best_seconds[T](call: Callable[[], T], budget: float = 0.25, runs: int = 3) -> tuple[float, T]:
     """The shortest time that ``call`` takes, and its result.
 
     It is repeated for ``budget`` seconds and at least ``runs`` times, unless that takes over 3 s.
@@ -104,7 +102,7 @@ def measure_peer(measure: Callable[[], tuple[float, bool]]) -> float | str:
     return figure if agrees else DIFFERS
 
 
-def race(
+def race[T](
     case: str,
     ours: Callable[[], T],
     peers: Mapping[str, Callable[[], Any]] | None = None,

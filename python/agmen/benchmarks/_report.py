@@ -34,7 +34,7 @@ class Run:
         write_atomically(path, json.dumps(asdict(self), indent=1).encode())
 
     @staticmethod
-    def load(path: StrPath) -> "Run":
+    def load(path: StrPath) -> Run:
         with naming(path):
             try:
                 return TypeAdapter(Run).validate_json(read_text(path))

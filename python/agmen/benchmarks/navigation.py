@@ -136,7 +136,7 @@ def _race_routes(
     ends = starts.tolist(), goals.tolist()  # Single calls take lists, here and for the peers.
 
     def one_by_one() -> list[float]:
-        routes = map(Terrain(cost).route, *ends)
+        routes = map(Terrain(cost).route, *ends, strict=True)
         return [route.cost if route else math.inf for route in routes]
 
     sample = np.linspace(0, len(starts) - 1, _PEER_PROBLEMS).astype(int)
@@ -144,7 +144,7 @@ def _race_routes(
     def peer(prepare: Callable[[Grid], Callable[[Grid, Grid], Grid]]) -> tuple[float, bool]:
         find = prepare(cost)
         pairs = starts[sample, ::-1].tolist(), goals[sample, ::-1].tolist()
-        seconds, paths = best_seconds(lambda: list(map(find, *pairs)), 0, 1)
+        seconds, paths = best_seconds(lambda: list(map(find, *pairs, strict=True)), 0, 1)
         walked = sum(np.hypot(*np.diff(path, axis=0).T).sum() for path in paths)
         # Both peers cut corners, and pyastar2d charges a diagonal step as a straight one.
         return 1e6 * seconds / len(sample), 0.9 < walked / lengths[sample].sum() < 1.42

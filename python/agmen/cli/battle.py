@@ -72,7 +72,7 @@ def command(
         print(f"Wrote {picture}")
 
 
-def _scenario(path: Path | None, bases: tuple[float, float, float, float] | None) -> "Scenario":
+def _scenario(path: Path | None, bases: tuple[float, float, float, float] | None) -> Scenario:
     from agmen._scenario import Scenario, as_scenario
 
     is_map = path is not None and path.suffix.lower() != ".toml"
@@ -81,7 +81,7 @@ def _scenario(path: Path | None, bases: tuple[float, float, float, float] | None
     return Scenario(path, (bases[:2], bases[2:])) if bases else as_scenario(path)
 
 
-def _watch(battle: "Battle", seconds: float) -> None:
+def _watch(battle: Battle, seconds: float) -> None:
     from agmen._progress import progress_bar
 
     ticks = int(seconds / battle.dt + 1 - 1e-6)
@@ -108,7 +108,7 @@ def _watch(battle: "Battle", seconds: float) -> None:
     print(battle.profile())
 
 
-def _report_series(score: "Score", elapsed: float) -> None:
+def _report_series(score: Score, elapsed: float) -> None:
     from agmen._scenario import STRATEGIES, UNIT_TYPES
 
     def shares(names: tuple[str, ...], counts: Any) -> str:

@@ -65,9 +65,7 @@ def command(
         raise Exit(1)
 
 
-def _measure(
-    names: list[str], settings: "Settings", json: Path | None, console: "Console"
-) -> "Run":
+def _measure(names: list[str], settings: Settings, json: Path | None, console: Console) -> Run:
     from agmen._checks import look_up
     from agmen._progress import progress_bar
     from agmen.benchmarks import _report, workloads

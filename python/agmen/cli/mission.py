@@ -77,14 +77,14 @@ def _unused_name(stem: str) -> Path:
     return path
 
 
-def _flying_time(flown: "Sortie") -> float:
+def _flying_time(flown: Sortie) -> float:
     """Columns may crawl on for hours after the last flight has landed."""
     events = flown.events
     reached = events["time"][events["event"] == "reached"]
     return float(reached[-1]) if reached.any() else flown.time
 
 
-def _film(sortie: "Sortie", path: Path, seconds: float, size: int) -> None:
+def _film(sortie: Sortie, path: Path, seconds: float, size: int) -> None:
     from agmen._video import record
 
     record(sortie, path, seconds, seconds / _FILM_SECONDS, 12, lambda now: now.render(size))

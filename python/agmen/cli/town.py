@@ -87,7 +87,7 @@ def _is_map(file: Path) -> bool:
 
 def _make_world(
     file: Path | None, population: int | None, seed: int | None, cell_size: float | None
-) -> "World":
+) -> World:
     from agmen._terrain import Terrain
     from agmen.autopilot import World
 
@@ -104,12 +104,12 @@ def _make_world(
     return World.load(file, seed)
 
 
-def _ticks_per_sample(world: "World") -> int:
+def _ticks_per_sample(world: World) -> int:
     return max(round(_SAMPLE_SECONDS / world.dt), 1)
 
 
 def _trajectory_writer(
-    world: "World", path: Path, location: str | None, files: ExitStack
+    world: World, path: Path, location: str | None, files: ExitStack
 ) -> Callable[[], None]:
     from agmen._trajectories import trajectory_file
     from agmen.autopilot._picture import Sheet
@@ -124,7 +124,7 @@ def _trajectory_writer(
     return sample
 
 
-def _run(world: "World", seconds: float, samplers: list[Callable[[], None]]) -> Iterator[int]:
+def _run(world: World, seconds: float, samplers: list[Callable[[], None]]) -> Iterator[int]:
     """Step the world, yielding the number of ticks done before the first and after each."""
     from agmen._progress import progress_bar
 
@@ -140,7 +140,7 @@ def _run(world: "World", seconds: float, samplers: list[Callable[[], None]]) -> 
             yield tick
 
 
-def _report(world: "World", before: Any) -> None:
+def _report(world: World, before: Any) -> None:
     count, locations = len(world.characters), len(world.location_names)
     print(f"{count:,} characters in {locations} locations, now at {world.time:g} s")
     print(f"\n{world.profile()!r}\n")

@@ -45,7 +45,7 @@ class Observation(Chart):
         span = np.ptp(self.passings) if len(self.passings) > 1 else 0
         return float((len(self.passings) - 1) / span) if span > 0 else math.nan
 
-    def plot(self) -> "Figure":
+    def plot(self) -> Figure:
         """The density map beside the count of those who have passed."""
         figure = new_figure(11, 4.2)
         plan, curve = figure.subplots(1, 2)

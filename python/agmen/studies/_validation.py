@@ -57,7 +57,7 @@ class Validation(Chart):
             rows.append(f"| {' | '.join(cells)} | {'pass' if c.passed else 'MISS'} |")
         return "\n".join([*rows, *(f"\nSkipped: {reason}" for reason in self.skipped)])
 
-    def plot(self) -> "Figure":
+    def plot(self) -> Figure:
         """Measurement beside simulation, with the bands shaded."""
         figure = new_figure(10, 7)
         corridor, bottleneck, gate, ring = figure.subplots(2, 2).flat
@@ -135,7 +135,7 @@ def validate(
 
 
 def _plot_curve(
-    axes: "Axes", curve: Curve, measured: Iterable[tuple[float, float]], source: str
+    axes: Axes, curve: Curve, measured: Iterable[tuple[float, float]], source: str
 ) -> None:
     x, value, low, high = np.array([(x, c.value, c.low, c.high) for x, c in curve]).T
     axes.fill_between(x, low, high, color="tab:green", alpha=0.15, label="band")

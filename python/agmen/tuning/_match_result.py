@@ -34,7 +34,7 @@ class TunedParams(Tuned):
         """Write a TOML file that ``Params.load`` and ``agmen battle --params`` read."""
         self.params.save(path)
 
-    def plot(self) -> "Figure":
+    def plot(self) -> Figure:
         """The learning curve, the values that moved most, and the result against each opponent."""
         figure = new_figure(11, 3.7)
         several = len(self.scores) > 1
@@ -66,7 +66,7 @@ class TunedParams(Tuned):
             )
         return "\n".join(lines)
 
-    def _draw_changes(self, axes: "Axes") -> None:
+    def _draw_changes(self, axes: Axes) -> None:
         names = list(self.values)
         low, high = np.array([Params.bounds[name] for name in names]).T
         before, after = (
@@ -86,7 +86,7 @@ class TunedParams(Tuned):
         axes.set_title("Start → tuned", loc="left")
         axes.spines[["top", "right"]].set_visible(False)
 
-    def _draw_results(self, axes: "Axes") -> None:
+    def _draw_results(self, axes: Axes) -> None:
         rates = np.array([score.win_rate for score in self.scores.values()])
         intervals = np.array([score.interval() for score in self.scores.values()]).T
         rows = np.arange(len(rates))

@@ -1,6 +1,7 @@
 """A caller's function as something to tune."""
 
 import inspect
+from annotationlib import Format
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from functools import partial
@@ -17,7 +18,9 @@ class FunctionObjective:
         if not callable(function):
             raise ValueError(f"objective must be a function, got {function!r}")
         self._function = function
-        self._seeded = "seed" in inspect.signature(function).parameters
+        # Its annotations may name types that are imported only for a type checker.
+        signature = inspect.signature(function, annotation_format=Format.FORWARDREF)
+        self._seeded = "seed" in signature.parameters
         self._executor = executor
 
     def score_generation(self, search: Search) -> list[float]:

@@ -32,7 +32,7 @@ class Tuned(Chart):
         ]
         write_atomically(path, "".join(lines).encode())
 
-    def plot(self) -> "Figure":
+    def plot(self) -> Figure:
         """The learning curve."""
         figure = new_figure(6, 3.4)
         self._draw_curve(figure.subplots(), "score", "result, unseen seeds")
@@ -43,7 +43,7 @@ class Tuned(Chart):
         lines = [f"{name:<{width}} {value:9.4g}" for name, value in self.values.items()]
         return "\n".join([*lines, f"score {self.score}"])
 
-    def _draw_curve(self, axes: "Axes", label: str, final_label: str) -> None:
+    def _draw_curve(self, axes: Axes, label: str, final_label: str) -> None:
         scores = np.array([generation.scores for generation in self.history])
         generations = np.arange(1, len(scores) + 1)
         low, middle, high = np.percentile(scores, [25, 50, 75], axis=1)

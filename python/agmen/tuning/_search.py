@@ -41,7 +41,7 @@ def read_bounds(bounds: Bounds) -> dict[str, tuple[float, float]]:
     for name, pair in bounds.items():
         try:
             low, high = map(float, pair)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             low = high = math.nan
         if not (isinstance(name, str) and low < high and math.isfinite(high - low)):
             raise ValueError(
