@@ -14,6 +14,7 @@ MACHINERY = re.compile(
 
 if __name__ == "__main__":
     command = [sys.executable, "-m", "mypy.stubtest", "--concise", "agmen._core"]
+    command += ["--mypy-config-file", "pyproject.toml"]
     report = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     faults = [line for line in report.stdout.splitlines() if not MACHINERY.search(line)]
     sys.exit("\n".join(faults) or None)

@@ -230,7 +230,7 @@ class Terrain(_core.Terrain, Drawable):
         area = _polygons.walkable_area(self)
         if _is_area(where) and np.ndim(cost) == 0:
             patch = _polygons.to_area(where)
-            area = area - patch if np.equal(cost, np.inf) else area | patch
+            area = area - patch if np.asarray(cost) == np.inf else area | patch
         else:
             area |= _polygons.area_of_cells(
                 opened & np.isinf(self.cost), self.cell_size, self.origin

@@ -276,7 +276,7 @@ class Columns:
 
 def named(codes: NDArray[Any], names: Sequence[str]) -> NDArray[np.str_]:
     """The name of each code, with an empty one for -1."""
-    return np.array([*names, ""], np.str_).take(codes)
+    return np.asarray(np.take([*names, ""], codes), np.str_)
 
 
 class Group(_Commands, Columns):

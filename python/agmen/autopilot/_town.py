@@ -16,6 +16,7 @@ from agmen._checks import wrapped_seed
 from agmen._terrain import Terrain
 from agmen.autopilot._actions import standard_actions
 from agmen.autopilot._furnish import draw_friends, require_population
+from agmen.autopilot._stores import Home
 
 if TYPE_CHECKING:
     from agmen.autopilot._world import World
@@ -308,7 +309,7 @@ def _populate(
         residents = world.characters[np.arange(first, len(world.characters))]
         count = len(residents)
         residents.set_actions(actions)
-        homes = [
+        homes: list[Home] = [
             *((district.name, door) for door in district.doors),
             *(hall.name for hall in halls),
         ]

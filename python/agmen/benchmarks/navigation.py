@@ -62,7 +62,7 @@ def _tcod_field(cost: Grid, goal: tuple[int, int]) -> Grid:
     distance[goal] = 0
     whole = np.where(np.isinf(cost), 0, cost).astype(np.int32)
     tcod.path.dijkstra2d(distance, whole, _FIXED_POINT, round(_FIXED_POINT * 2**0.5), out=distance)
-    return np.where(distance == np.iinfo(np.int32).max, np.inf, distance / _FIXED_POINT)
+    return np.asarray(np.where(distance == np.iinfo(np.int32).max, np.inf, distance / _FIXED_POINT))
 
 
 def _dijkstra3d_field(cost: Grid, goal: tuple[int, int]) -> Grid:

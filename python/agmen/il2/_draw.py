@@ -26,7 +26,7 @@ def draw(
     routes = list(routes)
     corners = np.vstack([*sortie._extent, *(route.points for route in routes)])
     canvas = Canvas(_not_too_narrow(bounds_of(corners, _MARGIN)), size, y_up=True)
-    sides = [Belligerent(number) for number in np.unique(sortie.sides) if number]
+    sides = [Belligerent(number) for number in np.unique(sortie.sides).tolist() if number]
     for threatened in sides if side is None else [side]:
         enemies = [other for other in sides if other != threatened]
         threat = sortie.threat(threatened)

@@ -42,7 +42,7 @@ def print_summary(
             )
         console.print(table(header, rows))
     side_header = ("side", " ground units", " clusters", " ground lost", " aircraft lost")
-    sides = [Belligerent(side) for side in np.unique(start.sides) if side]
+    sides = [Belligerent(side) for side in np.unique(start.sides).tolist() if side]
     console.print(table(side_header, [_side_row(start, losses, side) for side in sides]))
 
     for flight_id, route in safer.items():

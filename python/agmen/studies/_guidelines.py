@@ -124,7 +124,7 @@ def _two_bottlenecks(
         x = crowd.positions[:, 0]
         queues.append([np.count_nonzero((x > mouth - 3) & (x < mouth)) for mouth in (10, second)])
         crowd.step(60)
-    first_queue, second_queue = np.max(queues, axis=0)
+    first_queue, second_queue = np.max(queues, axis=0).tolist()
     return time_to_empty(crowd), first_queue, second_queue
 
 

@@ -55,8 +55,8 @@ class TunedParams(Tuned):
         width = max(map(len, self.values))
         lines = [f"{'':<{width}}   start   tuned"]
         lines += [f"{n:<{width}} {self.start[n]:7.2f} {v:7.2f}" for n, v in self.values.items()]
-        recruits = sum(score.recruited.sum(axis=0) for score in self.scores.values())
-        shares = zip(UNIT_TYPES, recruits / np.sum(recruits), strict=True)
+        recruits = np.vstack([score.recruited for score in self.scores.values()]).sum(axis=0)
+        shares = zip(UNIT_TYPES, recruits / recruits.sum(), strict=True)
         lines.append(f"recruits: {', '.join(f'{name} {share:.0%}' for name, share in shares)}")
         for name, score in self.scores.items():
             low, high = score.interval()

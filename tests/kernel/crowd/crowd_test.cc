@@ -194,10 +194,10 @@ TEST(Crowd, PedestriansKeepOutOfManyBiggerOnes) {
     const Terrain floor({16, 5, 1, {0, 3}}, std::vector<float>(80, 1));
     std::vector<Vec2> starts = FreePoints(floor, 240, 0.16, 1);
     std::vector<float> radii(starts.size(), 0.155F);
-    for (int i = 0; i < 10; ++i) {
-      starts.push_back({3.5 * (i / 2), -3.5 * (i % 2)});
-      radii.push_back(1.5F);
+    for (int column = 0; column < 5; ++column) {
+      starts.insert(starts.end(), {{3.5 * column, 0}, {3.5 * column, -3.5}});
     }
+    radii.resize(starts.size(), 1.5F);
     std::vector<Vec2> goals = starts;
     for (Vec2& goal : goals) goal.y += goal.y > 0 ? -30 : 30;
     Crowd crowd({nullptr}, {.model = {}, .dt = 0.05});
@@ -232,8 +232,8 @@ TEST(Crowd, ASourceWaitsWhileALargeAgentStandsOnIt) {
 // Nearness is judged modulo 32 m, in stretches of one strip.
 TEST(Crowd, AgentsFarApartOnALineIgnoreEachOther) {
   test::ForEachTarget([] {
-    std::vector<Vec2> starts;
-    for (int i = 0; i < 12; ++i) starts.push_back({32.0 * i, 0});
+    std::vector<Vec2> starts(12);
+    for (int i = 0; i < 12; ++i) starts[i] = {32.0 * i, 0};
     starts.push_back({0.6, 0});
     Crowd crowd({nullptr},
                 {.model = {.kind = Avoidance::kOrca, .radius = 0.25, .max_neighbors = 1}});

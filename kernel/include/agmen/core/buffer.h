@@ -25,7 +25,7 @@ struct PaddedAllocator {
   T* allocate(size_t count) {
     return static_cast<T*>(AllocatePadded((count + kMaxLanes) * sizeof(T)));
   }
-  void deallocate(T* memory, size_t /*count*/) noexcept { FreePadded(memory); }
+  void deallocate(T* memory, size_t /*count*/) noexcept { FreePadded(static_cast<void*>(memory)); }
   template <class U>
   void construct(U* place) {
     ::new (static_cast<void*>(place)) U;
