@@ -32,7 +32,7 @@ std::vector<Spot> ToSpots(const ArrayLike& locations, const ArrayLike& points, s
 template <class... Args>
 py::object CallOwner(World& world, const char* method, const Args&... args) {
   const py::object owner = py::cast(&world, py::return_value_policy::reference);
-  return CallPython(owner.attr(method), py::make_tuple(args...));
+  return owner.attr(method)(args...);
 }
 
 void TakeCodes(const py::object& answer, std::span<int32_t> codes) {
@@ -42,7 +42,7 @@ void TakeCodes(const py::object& answer, std::span<int32_t> codes) {
 
 void CallOne(World& world, std::span<const CharacterId> ids, std::span<State> states,
              const Arguments& arguments) {
-  const GilHeld held;
+  const py::gil_scoped_acquire held;
   const ActionId action = world.ActionOf(ids[0]);
   states[0] =
       CallOwner(world, "_call_one", action, ids[0], states[0], arguments.payload).cast<State>();
@@ -50,14 +50,14 @@ void CallOne(World& world, std::span<const CharacterId> ids, std::span<State> st
 
 void CallMany(World& world, std::span<const CharacterId> ids, std::span<State> states,
               const Arguments& arguments) {
-  const GilHeld held;
+  const py::gil_scoped_acquire held;
   TakeCodes(CallOwner(world, "_call_many", world.ActionOf(ids[0]), CopyToArray(ids),
                       CopyToArray<State>(states), arguments.payload),
             states);
 }
 
 void CallPolicy(World& world, std::span<const CharacterId> ids, std::span<ActionId> actions) {
-  const GilHeld held;
+  const py::gil_scoped_acquire held;
   TakeCodes(CallOwner(world, "_call_policy", CopyToArray(ids)), actions);
 }
 
@@ -290,9 +290,8 @@ void BindActionSets(WorldClass& type) {
            })
       .def("_edit_rules",
            [](World& self, const ArrayLike& ids, const py::function& edit) {
-             self.EditRules(IdsOf(ids), [&](Rules& rules) {
-               rules = CallPython(edit, py::make_tuple(Rules(rules))).cast<Rules>();
-             });
+             self.EditRules(IdsOf(ids),
+                            [&](Rules& rules) { rules = edit(Rules(rules)).cast<Rules>(); });
            })
       .def("_rules", [](const World& self, CharacterId id) { return self.RulesOf(id); })
       .def("_code", [](const World& self, CharacterId id,

@@ -45,39 +45,12 @@ class Claim {
   const void* object_;
 };
 
-/// Gives up the GIL while it lives.
-class GilReleased {
- public:
-  GilReleased();
-  ~GilReleased();
-  GilReleased(const GilReleased&) = delete;
-  GilReleased& operator=(const GilReleased&) = delete;
-
- private:
-  PyThreadState* outer_;
-};
-
-/// Holds the GIL while it lives, on a thread that came from Python.
-class GilHeld {
- public:
-  GilHeld();
-  ~GilHeld();
-  GilHeld(const GilHeld&) = delete;
-  GilHeld& operator=(const GilHeld&) = delete;
-
- private:
-  bool taken_;
-};
-
-/// Calls users' code, during which a daemon thread may be ended.
-py::object CallPython(const py::object& function, const py::tuple& arguments);
-
 void CheckSignals();
 
 /// Runs native work with the GIL released. Ctrl-C is raised at its next PollInterrupt.
 template <class Work>
 auto WithoutGil(const Work& work) {
-  const GilReleased released;
+  const py::gil_scoped_release released;
   const ScopedInterruptCheck interruptible(CheckSignals);
   const ScopedIeeeFloats ieee;
   return work();

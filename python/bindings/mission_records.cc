@@ -148,6 +148,7 @@ class Converter {
   py::object Record(const T& /*of*/, const Fields&... fields) {
     auto* type = reinterpret_cast<PyTypeObject*>(InPython<T>());
     py::object record = Owned(type->tp_alloc(type, sizeof...(fields)));
+    reinterpret_cast<PyTupleObject*>(record.ptr())->ob_hash = -1;  // Not yet computed.
     Py_ssize_t i = 0;
     (PyTuple_SET_ITEM(record.ptr(), i++, (*this)(fields).release().ptr()), ...);
     return record;

@@ -1,5 +1,4 @@
 #include <pthread.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <stdexcept>
@@ -8,7 +7,6 @@
 #include <utility>
 #include <vector>
 
-#include "agmen/core/function_ref.h"
 #include "binding.h"
 
 namespace agmen::python {
@@ -38,27 +36,6 @@ void FollowMainThread() {
   main_thread =
       py::module_::import("threading").attr("main_thread")().attr("ident").cast<unsigned long>();
   pthread_atfork(nullptr, nullptr, [] { main_thread = PyThread_get_thread_ident(); });
-}
-
-// This thread's state while it has given up the GIL.
-thread_local PyThreadState* released_state = nullptr;
-
-// Before 3.14, Python ends a daemon thread that wants the GIL at exit by unwinding its stack, which
-// would run our destructors without the GIL. The thread waits here for the process to end instead.
-// `call` is C, so nothing else unwinds through it. Inlined into a destructor, this would not run.
-[[gnu::noinline]] void ParkIfEnded(FunctionRef<void()> call) {
-  struct Parking {
-    ~Parking() {
-      while (unwinding) pause();
-    }
-    bool unwinding = true;
-  } parking;
-  call();
-  parking.unwinding = false;
-}
-
-void TakeGil(PyThreadState* state) {
-  ParkIfEnded([&] { PyEval_RestoreThread(state); });
 }
 
 py::tuple Reduce(const py::object& self) {
@@ -114,28 +91,9 @@ Claim::~Claim() {
   claims.erase(std::next(latest).base());
 }
 
-GilReleased::GilReleased() : outer_(std::exchange(released_state, PyEval_SaveThread())) {}
-
-GilReleased::~GilReleased() { TakeGil(std::exchange(released_state, outer_)); }
-
-GilHeld::GilHeld() : taken_(released_state != nullptr) {
-  if (taken_) TakeGil(std::exchange(released_state, nullptr));
-}
-
-GilHeld::~GilHeld() {
-  if (taken_) released_state = PyEval_SaveThread();
-}
-
-py::object CallPython(const py::object& function, const py::tuple& arguments) {
-  PyObject* result = nullptr;
-  ParkIfEnded([&] { result = PyObject_Call(function.ptr(), arguments.ptr(), nullptr); });
-  if (result == nullptr) throw py::error_already_set();
-  return py::reinterpret_steal<py::object>(result);
-}
-
 void CheckSignals() {
   if (!OnMainThread()) return;
-  const GilHeld held;
+  const py::gil_scoped_acquire held;
   if (PyErr_CheckSignals() != 0) throw py::error_already_set();
 }
 

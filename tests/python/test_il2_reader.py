@@ -111,6 +111,12 @@ def test_the_example_has_every_point_type():
     assert mission.warnings == ()
 
 
+def test_records_are_found_in_sets_by_equal_tuples():
+    objects = il2.read(il2.EXAMPLE).stationary
+    assert {item.pos for item in objects} == {tuple(item.pos) for item in objects}
+    assert tuple(objects[0]) in set(objects)
+
+
 def test_artillery_and_ships():
     gun = stationary("7_Static vehicles.artillery.Artillery$Flak30_20mm 2 0 0 725.50 1.5 2000 2 1")
     assert (gun.code, gun.rotation_angle, gun.awakening_time) == ("Flak30_20mm", 5.5, 1.5)

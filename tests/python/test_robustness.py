@@ -331,12 +331,12 @@ def test_parent_and_children_work_after_a_fork():
         labels = agmen.cluster(points)
         in_child(lambda: np.testing.assert_array_equal(agmen.cluster(points), labels))
         observations = []
-        for mode in ("async", "sync"):
-            envs = gymnasium.make_vec("agmen/Battle-v0", 2, mode)
+        for mode, options in (("sync", {}), ("async", {}), ("async", {"context": "fork"})):
+            envs = gymnasium.make_vec("agmen/Battle-v0", 2, mode, options)
             envs.reset(seed=0)
             observations.append(envs.step(np.zeros((2, 8)))[0])
             envs.close()
-        np.testing.assert_array_equal(*observations)
+        np.testing.assert_array_equal(observations[1:], 2 * observations[:1])
         np.testing.assert_array_equal(agmen.cluster(points), labels)
 
 

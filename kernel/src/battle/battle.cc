@@ -28,8 +28,8 @@ void RequirePlacement(const Model& model, int team, const Placement& unit) {
 
 // Readies a unit for Bury, as one that was never there instead of one that was lost.
 void Withdraw(Army& army, int32_t slot) {
- army.fallen.push_back(slot);
- --army.recruited[army.units[slot].type];
+  army.fallen.push_back(slot);
+  --army.recruited[army.units[slot].type];
   --army.lost;
 }
 
@@ -46,7 +46,7 @@ void Disband(Army& army, int32_t cap) {
   fresh.units.swap(army.units);
   fresh.living.swap(army.living);
   fresh.fallen.swap(army.fallen);
- fresh.footprints.swap(army.footprints);
+  fresh.footprints.swap(army.footprints);
   army = std::move(fresh);
   army.units.assign(cap, {});
   army.living.clear();

@@ -17,7 +17,7 @@ void Hit(const Team& team, int32_t slot, uint64_t luck) {
                                              roll, critical, team.Berserk(unit.type)});
   const int32_t taken = std::min(damage, target.hp);
   target.hp -= taken;
- if (taken > 0 && !target.alive()) team.enemy.fallen.push_back(unit.target);
+  if (taken > 0 && !target.alive()) team.enemy.fallen.push_back(unit.target);
   team.own.damage_dealt += taken;
   if (target.last_hit != team.tick) target.attacker = slot;
   target.last_hit = team.tick;

@@ -55,8 +55,8 @@ void Move(const Team& team, const Overlap* overlaps, size_t begin, size_t end) {
     unit.position = position;
     unit.cell = cell;
     unit.ground = ground[cell];
- }
- team.scratch.strikers_by_task[begin / kUnitsPerTask] = striking;
+  }
+  team.scratch.strikers_by_task[begin / kUnitsPerTask] = striking;
 }
 
 }  // namespace agmen::battle

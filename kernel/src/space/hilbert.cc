@@ -43,8 +43,8 @@ uint32_t DistanceAlong(uint32_t x, uint32_t y) {
   uint32_t distance = 0;
   uint32_t lie = 0;
   for (int shift = kBits - kBitsAtOnce; shift >= 0; shift -= kBitsAtOnce) {
-    const Descent descent =
-        kDescents[(lie << kBitsAtOnce | (x >> shift & kMask)) << kBitsAtOnce | (y >> shift & kMask)];
+    const Descent descent = kDescents[(lie << kBitsAtOnce | (x >> shift & kMask)) << kBitsAtOnce |
+                                      (y >> shift & kMask)];
     distance = distance << 2 * kBitsAtOnce | descent.distance;
     lie = descent.lie;
   }
@@ -52,10 +52,11 @@ uint32_t DistanceAlong(uint32_t x, uint32_t y) {
 }
 
 // One stable counting pass, on kBits of the distances.
-void SortByDigit(KeySorter<CurvePoint>& sorter, std::span<const CurvePoint> from, int shift, CurvePoint* to) {
+void SortByDigit(KeySorter<CurvePoint>& sorter, std::span<const CurvePoint> from, int shift,
+                 CurvePoint* to) {
   sorter.Spread(
-      from, [shift](CurvePoint point) { return (point.distance >> shift) % (1 << kBits); }, 1 << kBits,
-      [to](size_t place, CurvePoint point) { to[place] = point; });
+      from, [shift](CurvePoint point) { return (point.distance >> shift) % (1 << kBits); },
+      1 << kBits, [to](size_t place, CurvePoint point) { to[place] = point; });
 }
 
 }  // namespace
@@ -71,7 +72,8 @@ std::span<const CurvePoint> AlongHilbertCurve(std::span<const Vec2> points) {
   ParallelFor(points.size(), 16'384, [&](size_t begin, size_t end) {
     for (size_t i = begin; i < end; ++i) {
       const Vec2 cell = (points[i] - bounds.low) * scale;
-      order[i] = {DistanceAlong(static_cast<uint32_t>(cell.x), static_cast<uint32_t>(cell.y)), static_cast<uint32_t>(i)};
+      order[i] = {DistanceAlong(static_cast<uint32_t>(cell.x), static_cast<uint32_t>(cell.y)),
+                  static_cast<uint32_t>(i)};
     }
   });
   SortByDigit(sorter, order, 0, &both[points.size()]);
