@@ -60,11 +60,8 @@ endif()
 target_link_libraries(agmen PUBLIC Eigen3::Eigen
   PRIVATE hwy::hwy TBB::tbb $<BUILD_INTERFACE:agmen_internal>)
 
-if(AGMEN_SANITIZE)
-  # Only here, since clang-tidy reads the other builds' commands and cannot use their compiled headers.
-  target_precompile_headers(agmen PRIVATE <algorithm> <array> <cmath> <functional> <memory> <mutex>
-    <numeric> <optional> <span> <string> <vector>)
-endif()
+target_precompile_headers(agmen PRIVATE <algorithm> <array> <atomic> <cmath> <functional> <memory>
+  <mutex> <numeric> <optional> <span> <string> <vector>)
 
 if(NOT SKBUILD AND NOT AGMEN_FETCHED)
   include(cmake/Install.cmake)

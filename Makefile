@@ -37,7 +37,9 @@ lint: module .venv/test.stamp .venv/lint.stamp
 	scripts/check_stubs.py
 	clang-format --dry-run --Werror $(CXX_FILES) examples/cpp/*.cc
 	scripts/check_layers.py
-	printf '%s\n' $(filter %.cc,$(CXX_FILES)) | xargs -n 4 -P "$$(nproc)" clang-tidy --quiet -p $(BUILD)
+	@# clang-tidy cannot read another compiler's precompiled headers.
+	cmake -S . -B build/lint $(CMAKE_OPTIONS) -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON >/dev/null
+	printf '%s\n' $(filter %.cc,$(CXX_FILES)) | xargs -n 4 -P "$$(nproc)" clang-tidy --quiet -p build/lint
 	clang-tidy --quiet examples/cpp/*.cc -- -std=c++20 -Ikernel/include -isystem /usr/include/eigen3
 
 format: .venv/lint.stamp

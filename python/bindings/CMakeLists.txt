@@ -8,6 +8,7 @@ pybind11_add_module(_core NO_EXTRAS ${sources})
 target_link_libraries(_core PRIVATE agmen agmen_internal)
 # The bindings hold no logic, so they are compiled for build time.
 target_compile_options(_core PRIVATE -O1)
+target_precompile_headers(_core PRIVATE <pybind11/numpy.h> <pybind11/stl.h>)
 
 set(stub ${CMAKE_CURRENT_BINARY_DIR}/_core.pyi)
 add_custom_command(TARGET _core POST_BUILD VERBATIM BYPRODUCTS ${stub}

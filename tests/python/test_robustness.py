@@ -340,6 +340,21 @@ def test_parent_and_children_work_after_a_fork():
         np.testing.assert_array_equal(agmen.cluster(points), labels)
 
 
+def test_a_fork_returns_with_more_threads_than_a_single_core():
+    run_python("""
+import os
+os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+import agmen, numpy as np
+points = np.random.default_rng(0).uniform(0, 300, (100_000, 2))
+with agmen.threads(3):
+    for _ in range(3):
+        labels = agmen.cluster(points)
+        if os.fork() == 0:
+            os._exit(not np.array_equal(agmen.cluster(points), labels))
+        assert os.wait()[1] == 0
+""")
+
+
 def test_a_character_outlives_its_world_but_not_its_removal():
     character = agmen.World.from_terrain(field(), 4).characters[0]
     actions = character.get_actions()

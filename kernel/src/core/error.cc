@@ -40,7 +40,7 @@ void RequireFiniteItems(std::span<const Item> items, std::string_view name) {
 
 std::string ToText(double value) { return ShortestText(value); }
 std::string ToText(float value) { return ShortestText(value); }
-std::string ToText(Vec2 point) { return "(" + ToText(point.x) + ", " + ToText(point.y) + ")"; }
+std::string ToText(Vec2 point) { return '(' + ToText(point.x) + ", " + ToText(point.y) + ")"; }
 
 void ThrowInvalidArgument(const std::string& message) { throw std::invalid_argument(message); }
 

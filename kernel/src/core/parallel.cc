@@ -66,9 +66,10 @@ class Scheduler {
     stopped_ = false;
     if (std::ranges::any_of(arenas_, in_use)) return;
     arenas_.clear();
+    stopped_ = tbb::finalize(handle_, std::nothrow);
+    // Not before: only a worker can wind an arena up, and the default on one core is to have none.
     worker_limit_.reset();
     worker_limit_threads_ = 0;
-    stopped_ = tbb::finalize(handle_, std::nothrow);
   }
 
   void InChild() {
