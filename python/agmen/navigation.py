@@ -1,5 +1,7 @@
 """Routes and fields over a :class:`agmen.Terrain`, whose methods make most of them."""
 
+from __future__ import annotations  # Notebooks evaluate annotations to show a signature.
+
 import math
 import operator
 from collections.abc import Iterator

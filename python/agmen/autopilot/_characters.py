@@ -1,5 +1,7 @@
 """Handles on characters: one at a time, or in groups that read and write arrays."""
 
+from __future__ import annotations  # Notebooks evaluate annotations to show a signature.
+
 import operator
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache

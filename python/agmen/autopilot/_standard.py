@@ -1,5 +1,7 @@
 """The standard actions as Python objects, and how their arguments reach the kernel."""
 
+from __future__ import annotations  # Notebooks evaluate annotations to show a signature.
+
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, Self
 

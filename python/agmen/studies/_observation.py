@@ -1,5 +1,7 @@
 """Running a crowd while measuring where it is dense and how fast it passes."""
 
+from __future__ import annotations  # Notebooks evaluate annotations to show a signature.
+
 import math
 from collections import deque
 from collections.abc import Callable, Iterator

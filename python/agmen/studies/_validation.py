@@ -1,5 +1,7 @@
 """Running every validation case, and showing the outcome."""
 
+from __future__ import annotations  # Notebooks evaluate annotations to show a signature.
+
 import csv
 import math
 from collections.abc import Callable, Iterable

@@ -1,5 +1,7 @@
 """What tuning the battle's AI gives back."""
 
+from __future__ import annotations  # Notebooks evaluate annotations to show a signature.
+
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 

@@ -1,5 +1,7 @@
 """What a tuning run gives back."""
 
+from __future__ import annotations  # Notebooks evaluate annotations to show a signature.
+
 import json
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
