@@ -2,11 +2,8 @@
 
 import copy
 import math
-import multiprocessing
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +13,7 @@ from agmen._crowd import Crowd
 from agmen._terrain import Terrain
 from agmen.benchmarks import Result, Settings, best_seconds, measure_peer, tick_budget, workload
 from agmen.benchmarks._detour import MOST_AGENTS, detour_crowd
+from agmen.benchmarks._memory import memory_growth
 from agmen.studies import March
 
 
@@ -154,24 +152,21 @@ def march(settings: Settings) -> Iterator[Result]:
         )
 
 
-def _resident_bytes() -> int:
-    return 1024 * int(Path("/proc/self/status").read_text().partition("VmRSS:")[2].split()[0])
-
-
-def _bytes_per_agent(agents: int, avoidance: str) -> float:
+def _filling(agents: int) -> Callable[[], object]:
     square = _square(agents)
     starts, goals = square.free_points(agents, 0), square.free_points(agents, 1)
-    crowd = Crowd(avoidance=avoidance)
-    before = _resident_bytes()
-    crowd.add(starts, goals)
-    crowd.step(20)
-    return (_resident_bytes() - before) / agents
+    crowd = Crowd()
+
+    def fill() -> None:
+        crowd.add(starts, goals)
+        crowd.step(20)
+
+    return fill
 
 
 @workload("crowd-memory")
 def memory(settings: Settings) -> Iterator[Result]:
     """Growth of a new process's resident memory on adding agents and stepping them (Linux)."""
     agents = 50_000 if settings.quick else 1_000_000
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
-        size = fresh.submit(_bytes_per_agent, agents, "pedestrian").result()
+    size = memory_growth(partial(_filling, agents)) / agents
     yield Result(f"{agents:,} agents", size, "bytes per agent")

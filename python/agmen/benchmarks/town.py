@@ -1,30 +1,24 @@
 """The generated town with everything on."""
 
 import copy
-import subprocess
-import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from agmen.autopilot import World
 from agmen.benchmarks import Result, Settings, tick_budget, workload
+from agmen.benchmarks._memory import memory_growth
 
-# In a process of its own, so that memory which this one has freed cannot hide any.
-_PEAK_MEMORY = """
-import resource, sys
-from agmen.autopilot import World, _town
-peak = lambda: resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-before = peak()
-World.town(int(sys.argv[1])).step(int(sys.argv[2]))
-print((peak() - before) * (1 if sys.platform == "darwin" else 1024))
-"""
+
+def _living(population: int, ticks: int) -> Callable[[], object]:
+    World.town(10)  # Its imports are not counted.
+    return lambda: World.town(population).step(ticks)
 
 
 @workload("town")
 def town(settings: Settings) -> Iterator[Result]:
     """World.town with the standard actions, routes, seats, friends and avoidance."""
     population, warm_up, ticks = (3000, 300, 100) if settings.quick else (100_000, 2400, 600)
-    command = [sys.executable, "-c", _PEAK_MEMORY, str(population), str(ticks)]
-    peak = int(subprocess.run(command, capture_output=True, check=True).stdout)
+    peak = memory_growth(partial(_living, population, ticks), peak=True)
     yield Result(f"{population:,}, peak memory", peak / population, "bytes per character")
 
     world = World.town(population)
