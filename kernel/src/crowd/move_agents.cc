@@ -59,7 +59,19 @@ void FindWay(const Tick& tick, const Ground& ground, size_t i, Block& block, Eve
       events.lost.push_back(body.rank);
     block.aim[i] = AimOf(body, position);
   }
-  if (ground.walls.MayBeNear(position)) NoteWalls(ground.walls, position, radius, i, block);
+}
+
+// For the block's agents in [begin, end), who are all on this ground.
+void LookAtGround(const Tick& tick, const Ground& ground, size_t begin, size_t end, Block& block,
+                  Events& events) {
+  const std::span<const Vec2> positions(&tick.after.positions[block.first + begin], end - begin);
+  std::array<uint32_t, kBlockSize> near;
+  const size_t near_count = ground.walls.SelectNear(positions, near.data());
+  for (size_t i = begin; i < end; ++i) FindWay(tick, ground, i, block, events);
+  for (const uint32_t n : std::span(near.data(), near_count)) {
+    const size_t i = begin + n;
+    NoteWalls(ground.walls, positions[n], tick.presences[block.first + i].radius, i, block);
+  }
 }
 
 // Brings the agents to their new places, and lays out what the vector code needs.
@@ -82,7 +94,7 @@ HWY_NOINLINE void LoadBlock(const Tick& tick, Block& block, Events& events) {
   ForEachLocation(tick, block, [&](size_t begin, size_t end, int32_t location) HWY_ATTR {
     std::fill_n(&tick.after.layers[block.first + begin], end - begin, location);
     if (const Ground* ground = tick.wayfinder.ground(location)) {
-      for (size_t i = begin; i < end; ++i) FindWay(tick, *ground, i, block, events);
+      LookAtGround(tick, *ground, begin, end, block, events);
     }
   });
   static_assert(offsetof(Body, rank) == offsetof(Body, impatience) + 8 &&

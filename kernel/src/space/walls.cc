@@ -104,10 +104,10 @@ Walls::Walls(const Terrain& terrain, double reach)
   for_each_entry([&](size_t bucket, uint32_t /*piece*/) { ++list_begin_[bucket]; });
   std::partial_sum(list_begin_.begin(), list_begin_.end(), list_begin_.begin());
   listed_.resize(list_begin_.back());
-  any_listed_.resize(list_begin_.size());
+  any_listed_.resize(list_begin_.size() / 64 + 1);
   for_each_entry([&](size_t bucket, uint32_t piece) {
     listed_[--list_begin_[bucket]] = piece;
-    any_listed_[bucket] = true;
+    any_listed_[bucket / 64] |= uint64_t{1} << bucket % 64;
   });
 }
 
@@ -142,6 +142,17 @@ std::optional<Walls::Hit> Walls::Raycast(Vec2 from, Vec2 to) const {
     return false;
   });
   return hit;
+}
+
+// Loops without a branch, so that their cache misses overlap.
+size_t Walls::SelectNear(std::span<const Vec2> points, uint32_t* near) const {
+  size_t count = 0;
+  for (uint32_t i = 0; i < points.size(); ++i) {
+    near[count] = i;
+    count += MayBeNear(points[i]) ? 1 : 0;
+  }
+  for (const uint32_t i : std::span(near, count)) __builtin_prefetch(Listed(points[i]).data());
+  return count;
 }
 
 size_t Walls::Nearest(Vec2 point, std::span<Contact> contacts) const {

@@ -42,7 +42,10 @@ class Walls {
   /// Fills `contacts` with the nearest walls within reach(), nearest first, and returns how many.
   size_t Nearest(Vec2 point, std::span<Contact> contacts) const;
   /// A quick test: false means that no wall is within reach() of the point.
-  bool MayBeNear(Vec2 point) const { return any_listed_[BucketOf(point)]; }
+  bool MayBeNear(Vec2 point) const { return AnyListed(BucketOf(point)); }
+  /// Writes the numbers of the points for which MayBeNear holds to `near`, which has room for all,
+  /// and returns how many. It starts loading their walls, so other work should come before Nearest.
+  size_t SelectNear(std::span<const Vec2> points, uint32_t* near) const;
   double reach() const { return reach_; }
 
  private:
@@ -57,7 +60,7 @@ class Walls {
   };
 
   static int32_t Clamped(double bucket, int32_t count) {
-    return static_cast<int32_t>(std::clamp(bucket, 0.0, count - 1.0));
+    return static_cast<int32_t>(std::min(std::max(bucket, 0.0), count - 1.0));
   }
   int32_t ColumnOf(double x) const {
     return Clamped((x - origin_.x) * buckets_per_unit_, columns_);
@@ -69,6 +72,7 @@ class Walls {
   size_t BucketOf(Vec2 point) const {
     return static_cast<size_t>(RowOf(point.y)) * columns_ + ColumnOf(point.x);
   }
+  bool AnyListed(size_t bucket) const { return (any_listed_[bucket / 64] >> bucket % 64 & 1) != 0; }
   std::span<const uint32_t> Listed(Vec2 point) const { return Listed(BucketOf(point)); }
 
   template <class Visit>
@@ -86,7 +90,7 @@ class Walls {
   // Each square bucket lists the pieces within reach of any point in it.
   std::vector<uint32_t> list_begin_;
   std::vector<uint32_t> listed_;
-  std::vector<bool> any_listed_;  // Small enough to stay in cache.
+  std::vector<uint64_t> any_listed_;  // A bit each: small enough to stay in cache.
 };
 
 }  // namespace agmen
