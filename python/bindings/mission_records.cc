@@ -3,6 +3,7 @@
 
 #include <pybind11/gil_safe_call_once.h>
 
+#include <array>
 #include <cmath>
 
 namespace agmen::python {
@@ -143,22 +144,24 @@ class Converter {
   }
 
  private:
-  /// What tuple.__new__ does for a subclass, without the copy.
+  /// What tuple.__new__ does for a subclass, without the copy. It is not tracked by the garbage
+  /// collector, so it must not be able to join a cycle.
   template <class T, class... Fields>
-  py::object Record(const T& /*of*/, const Fields&... fields) {
+  py::object Leaf(const T& /*of*/, const Fields&... fields) {
+    std::array items{(*this)(fields)...};
     auto* type = reinterpret_cast<PyTypeObject*>(InPython<T>());
-    py::object record = Owned(type->tp_alloc(type, sizeof...(fields)));
-    reinterpret_cast<PyTupleObject*>(record.ptr())->ob_hash = -1;  // Not yet computed.
-    Py_ssize_t i = 0;
-    (PyTuple_SET_ITEM(record.ptr(), i++, (*this)(fields).release().ptr()), ...);
+    PyTupleObject* tuple = PyObject_GC_NewVar(PyTupleObject, type, sizeof...(fields));
+    py::object record = Owned(reinterpret_cast<PyObject*>(tuple));
+    tuple->ob_hash = -1;  // Not yet computed.
+    for (size_t i = 0; i < items.size(); ++i)
+      PyTuple_SET_ITEM(record.ptr(), i, items[i].release().ptr());
     return record;
   }
 
-  /// A record that cannot be part of a cycle, so the garbage collector need not walk it.
   template <class T, class... Fields>
-  py::object Leaf(const T& of, const Fields&... fields) {
-    py::object record = Record(of, fields...);
-    PyObject_GC_UnTrack(record.ptr());
+  py::object Record(const T& of, const Fields&... fields) {
+    py::object record = Leaf(of, fields...);
+    PyObject_GC_Track(record.ptr());
     return record;
   }
 
