@@ -61,6 +61,7 @@ def describe_machine() -> dict[str, str]:
         "cores": str(os.cpu_count()),
         "SIMD": agmen.simd_target(),
         "threads": str(agmen.thread_count()),
+        "Python": platform.python_version(),
         "agmen": agmen.__version__,
         "date": f"{datetime.now(UTC):%Y-%m-%d}",
     }
