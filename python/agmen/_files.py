@@ -5,9 +5,11 @@ import io
 import os
 import secrets
 import shutil
+import tomllib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 StrPath = str | os.PathLike[str]
 
@@ -50,6 +52,14 @@ def read_text(path: StrPath) -> str:
     return text
 
 
+def read_tables(path: StrPath) -> dict[str, Any]:
+    """Read a TOML file."""
+    try:
+        return tomllib.loads(read_text(path))
+    except RecursionError:
+        raise ValueError("the tables or arrays are nested too deeply") from None
+
+
 def find_file(folder: StrPath | None, name: str) -> Path | None:
     """The file of that name at any depth under ``folder``, if there is one."""
     return None if folder is None else min(Path(folder).rglob(name), default=None)
@@ -60,6 +70,8 @@ def require_writable(path: StrPath, suffixes: Sequence[str] = ()) -> None:
     target = as_path(path)
     if suffixes and target.suffix.lower() not in suffixes:
         raise ValueError(f"{path} must end in {', '.join(suffixes[:-1])} or {suffixes[-1]}")
+    with suppress(FileNotFoundError, NotADirectoryError):
+        target.stat()  # It reports a name that is too long, which the tests below hide.
     if target.is_dir():
         raise IsADirectoryError(f"cannot write {path}: it is a folder")
     if target.exists() and not target.is_file():
@@ -70,11 +82,26 @@ def require_writable(path: StrPath, suffixes: Sequence[str] = ()) -> None:
         raise PermissionError(f"cannot write {path}: its folder is read-only")
 
 
+def _with_named_files(path: Path) -> Iterator[Path]:
+    """The file and, for a TOML file, the maps that it names."""
+    yield path
+    if path.suffix.lower() != ".toml" or not path.is_file():
+        return
+    with naming(path):
+        tables = [read_tables(path)]
+    for table in tables:
+        for key, value in table.items():
+            if isinstance(value, dict):
+                tables.append(value)
+            elif key in ("map", "halves") and isinstance(value, str):
+                yield path.parent / value.replace("\\", "/")
+
+
 def require_outputs(
     *outputs: tuple[Path | None, Sequence[str]], inputs: Iterable[Path | None] = ()
 ) -> None:
     """Check that each (path, suffixes) is writable, and replaces no other and no input."""
-    taken = {path.resolve() for path in inputs if path}
+    taken = {file.resolve() for path in inputs if path for file in _with_named_files(path)}
     for path, suffixes in outputs:
         if path is None:
             continue
@@ -112,6 +139,18 @@ def write_atomically(path: StrPath, data: bytes) -> None:
     """Write a whole file, or leave the previous one as it was."""
     with replacing(path) as draft:
         draft.write_bytes(data)
+
+
+def write_without_replacing(wanted: Path, data: bytes) -> Path:
+    """The path of a file with this content: ``wanted``, or that with a number if it is taken."""
+    path, number = wanted, 1
+    while os.path.lexists(path):
+        if path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data:
+            return path
+        number += 1
+        path = wanted.with_stem(f"{wanted.stem}_{number}")
+    write_atomically(path, data)
+    return path
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """The numbers that make up one team's AI."""
 
-import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from os import PathLike
 from types import MappingProxyType
@@ -11,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from agmen import _core
 from agmen._checks import look_up, number
-from agmen._files import StrPath, naming, read_text, write_atomically
+from agmen._files import StrPath, naming, read_tables, write_atomically
 
 _TABLE = _core.battle_param_table()
 _DEFAULTS = {name: default for name, default, _, _ in _TABLE}
@@ -92,7 +91,7 @@ class Params(Mapping[str, float]):
     def load(cls, path: StrPath) -> Self:
         """Read a TOML file of ``name = value`` lines. Names that it leaves out take defaults."""
         with naming(path):
-            return cls(**tomllib.loads(read_text(path)))
+            return cls(**read_tables(path))
 
     def __getattr__(self, name: str) -> float:
         if name not in _DEFAULTS:

@@ -1,5 +1,6 @@
 """The one progress bar."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -13,7 +14,13 @@ def progress_bar(label: str, total: float, show: bool = True) -> Iterator[Callab
     console = Console(stderr=True)
     visible = show and (console.is_terminal or console.is_jupyter)
     columns = (*Progress.get_default_columns(), TextColumn("{task.fields[note]}", markup=False))
-    with Progress(*columns, console=console, transient=True, disable=not visible) as progress:
+    with Progress(
+        *columns,
+        console=console,
+        transient=True,
+        disable=not visible,
+        redirect_stdout=sys.stdout.isatty(),  # Or what is printed for a file would go to stderr.
+    ) as progress:
         task = progress.add_task(label, total=total, note="")
 
         def advance(amount: float = 1, note: str = "") -> None:

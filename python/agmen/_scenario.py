@@ -11,7 +11,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from agmen import _core
 from agmen._checks import number, whole_number
-from agmen._files import StrPath, naming, require_writable, write_atomically
+from agmen._files import (
+    StrPath,
+    naming,
+    require_writable,
+    write_atomically,
+    write_without_replacing,
+)
 
 UNIT_TYPES: tuple[str, ...] = tuple(_core.UNIT_TYPES)
 STRATEGIES: tuple[str, ...] = tuple(_core.STRATEGIES)
@@ -56,18 +62,20 @@ class Scenario:
         return self._wrap(_prepare(self._battlefield.describe(), settings))
 
     def save(self, path: StrPath) -> None:
-        """Write a TOML file with every key, and the map and the halves as CSV files beside it."""
+        """Write a TOML file with every key, and the map and the halves as CSV files beside it.
+
+        Those are ``NAME_map.csv`` and ``NAME_halves.csv``, numbered if another file has the name.
+        """
         from agmen._scenario_file import toml_lines
 
         require_writable(path)
         settings = self.to_dict()
         grids = {}
         for key in ("map", "halves"):
-            grid_path = Path(path).with_name(f"{Path(path).stem}_{key}.csv")
             text = io.BytesIO()
             np.savetxt(text, settings.pop(key), fmt="%d", delimiter=",")
-            write_atomically(grid_path, text.getvalue())
-            grids[key] = grid_path.name
+            wanted = Path(path).with_name(f"{Path(path).stem}_{key}.csv")
+            grids[key] = write_without_replacing(wanted, text.getvalue()).name
         write_atomically(path, ("\n".join(toml_lines(grids | settings)) + "\n").encode())
 
     def to_dict(self) -> dict[str, Any]:

@@ -1,13 +1,12 @@
 """TOML files checked against pydantic models, with errors that name the key."""
 
-import tomllib
 import typing
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from agmen._checks import suggestion
-from agmen._files import StrPath, naming, read_text
+from agmen._files import StrPath, naming, read_tables
 
 
 class Table(BaseModel):
@@ -19,7 +18,7 @@ class Table(BaseModel):
 def read_toml[T: Table](path: StrPath, model: type[T]) -> T:
     """Read a file as ``model``, or raise ValueError naming the file and the line or key."""
     with naming(path):
-        return checked(tomllib.loads(read_text(path)), model)
+        return checked(read_tables(path), model)
 
 
 def checked[T: Table](values: object, model: type[T]) -> T:

@@ -1,5 +1,6 @@
 """The life cycle, the standard actions and routes across locations."""
 
+import copy
 import math
 
 import numpy as np
@@ -401,3 +402,11 @@ def test_a_standard_action_gives_up_in_a_jam_but_a_plain_walk_does_not():
     walker.move_to_place(door)
     world.step(900)
     assert walker.moving
+
+
+def test_a_copy_of_a_live_list_edits_no_character():
+    actions = agmen.World.town(10).characters[1].get_actions()
+    actions.block = ["home"]
+    for duplicate in (copy.copy, copy.deepcopy):
+        duplicate(actions.block).append("sit")
+    assert actions.block == ["home"]

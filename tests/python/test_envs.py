@@ -315,3 +315,9 @@ def test_the_sb3_adapter_matches_dummy_vec_env():
             assert infos[match].pop("is_success") == (arrays[1][match] > 0)
             assert data_equivalence(infos[match], their_infos[match], exact=True)
     assert endings >= 3
+
+
+def test_a_vector_reset_seeds_the_generator_that_wrappers_use():
+    envs = gymnasium.make_vec("agmen/Battle-v0", 2)
+    envs.reset(seed=5)
+    assert envs.np_random.random() == np.random.default_rng(5).random()

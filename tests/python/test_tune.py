@@ -1,4 +1,6 @@
+import copy
 import math
+import pickle
 import tomllib
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -41,6 +43,16 @@ def test_an_objective_may_name_types_that_only_a_type_checker_imports():
         return noisy_miss(values, seed)
 
     assert fit(annotated).values == fit().values
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda it: pickle.loads(pickle.dumps(it))])
+def test_a_copy_of_a_search_goes_on_alike_and_apart(duplicate):
+    original = Search(BOUNDS)
+    twin = duplicate(original)
+    for _ in range(3):
+        assert twin.ask() == original.ask()
+        for search in (twin, original):
+            search.tell([miss(values) for values in search.ask()])
 
 
 def test_a_flat_objective_runs_to_the_end_within_bounds():

@@ -55,6 +55,10 @@ class LiveList(MutableSequence[Any]):
     def __repr__(self) -> str:
         return repr(self._read())
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy is a plain list, whose edits reach nothing."""
+        return list, (self._read(),)
+
     def insert(self, index: int, value: Any) -> None:
         self._change(lambda items: items.insert(index, value))
 

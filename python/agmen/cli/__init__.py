@@ -30,5 +30,7 @@ def main() -> None:
         build_app()(prog_name="agmen")
     except (ValueError, OSError) as error:
         sys.exit(f"agmen: {error}")
+    except OverflowError:
+        sys.exit("agmen: a number is too large to count in ticks")
     except MemoryError:
         sys.exit("agmen: there is not enough memory for this")

@@ -44,13 +44,13 @@ def command(
         (picture, PICTURE_SUFFIXES), (save_scenario, ()), inputs=(scenario, params, opponent)
     )
     game = _scenario(scenario, bases)
-    if save_scenario:
-        game.save(save_scenario)
-        print(f"Wrote {save_scenario}")
-        return
     own_caps = [team["cap"] for team in game.to_dict()["teams"]]
     first, second = own_caps if army is None else (army, army)
     caps = first, second if opponent_army is None else opponent_army
+    if save_scenario:
+        game.replace(teams=[{"cap": cap} for cap in caps]).save(save_scenario)
+        print(f"Wrote {save_scenario}")
+        return
     teams = [Params.load(path) if path else Params() for path in (params, opponent)]
     if matches != 1:
         if seconds is not None or picture:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -57,11 +58,13 @@ def command(
     with agmen.threads(threads), ExitStack() as files:
         world = _make_world(file, population, seed, cell_size)
         samplers = []
-        if trajectories:
-            samplers.append(_trajectory_writer(world, trajectories, location, files))
         if heat_map:
             heat = HeatMap(world, size, location, view)
             samplers.append(heat.add)
+        if trajectories:
+            samplers.append(_trajectory_writer(world, trajectories, location, files))
+        if video:
+            world.render(size, location=location, view=view)  # Refuses before anything is written.
         before = world.tallies()
         ticks_per_frame, fps = film_pace(world.dt, speed, _FILM_FPS)
         moments = _run(world, seconds, samplers)
@@ -115,11 +118,13 @@ def _trajectory_writer(
     from agmen.autopilot._picture import Sheet
 
     sheet = Sheet(world, location)
-    write = files.enter_context(trajectory_file(path, 1 / (_ticks_per_sample(world) * world.dt)))
+    fps = 1 / (_ticks_per_sample(world) * world.dt)
+    # Opened by the first sample, so that a refused command leaves an earlier file alone.
+    writer = cache(lambda: files.enter_context(trajectory_file(path, fps)))
 
     def sample() -> None:
         shown, points = sheet.place(world.location_codes, world.positions)
-        write(world.ids[shown], points)
+        writer()(world.ids[shown], points)
 
     return sample
 

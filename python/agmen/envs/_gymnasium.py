@@ -79,6 +79,7 @@ class _MatchVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
         seeds = self._seeds(seed)
         picks = np.flatnonzero(mask)
         self._matches.reset(picks, [seeds[match] for match in picks.tolist()], options)
+        super().reset(seed=None if seeds[0] is None else wrapped_seed(seeds[0]))
         self._steps[mask] = 0
         self._ended[mask] = False
         return self._matches.observe(), _masked(self._matches.status()[1], mask)

@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -50,6 +51,10 @@ def read_bounds(bounds: Bounds) -> dict[str, tuple[float, float]]:
             )
         checked[name] = (low, high)
     return checked
+
+
+def _standard_normal(random: np.random.Generator, *shape: int) -> NDArray[np.float64]:
+    return random.standard_normal(shape)
 
 
 class Search:
@@ -147,11 +152,10 @@ class Search:
     def _begin(self) -> None:
         import cma
 
-        random = np.random.default_rng(self.seed)
         options = {
             "bounds": [0, 1],
             "popsize": self.population,
-            "randn": lambda *shape: random.standard_normal(shape),
+            "randn": partial(_standard_normal, np.random.default_rng(self.seed)),
             "seed": math.nan,  # Leaves NumPy's global generator alone.
             "CMA_mirrors": 0,
             "maxstd_boundrange": math.inf if len(self.bounds) == 1 else 1 / 3,
