@@ -27,7 +27,7 @@ _PRESETS = {
     "orca": _core.AvoidanceModel.orca,
 }
 _SETTINGS = setting_names(_core.AvoidanceModel)
-_DEPARTURE = np.dtype([("id", np.int64), ("exit", np.int64), ("time", np.float64)])
+_DEPARTURE = [("id", np.int64), ("exit", np.int64), ("time", np.float64)]
 
 _MOST_CORNERS = 1_000_000
 
@@ -117,7 +117,11 @@ class Crowd(Simulation, _core.Crowd):
     @property
     def departures(self) -> NDArray[np.void]:
         """Who left, in order: a record array with ``id``, ``exit`` and ``time`` in seconds."""
-        return np.frombuffer(self._departures, _DEPARTURE).copy()
+        return self._departures_from(0)[[name for name, _ in _DEPARTURE]].astype(_DEPARTURE)
+
+    def _departures_from(self, first: int) -> NDArray[np.void]:
+        """With the ``position`` of each, which is known only for those since it was loaded."""
+        return np.frombuffer(self._departures(first), [*_DEPARTURE, ("position", "f8", 2)])
 
     @property
     def bounds(self) -> Bounds:

@@ -175,12 +175,14 @@ void BindColumns(CrowdClass& type) {
       .def_property_readonly(
           "arrivals", [](const Crowd& self) { return CopyToArray(self.arrivals()); },
           "The ids that arrived in the last tick.")
-      .def_property_readonly("_departures",
-                             [](const Crowd& self) {
-                               const std::span<const Departure> all = self.departures();
-                               return py::bytes(reinterpret_cast<const char*>(all.data()),
-                                                all.size_bytes());
-                             })
+      .def(
+          "_departures",
+          [](const Crowd& self, size_t first) {
+            const std::span<const Departure> all = self.departures();
+            const std::span<const Departure> later = all.subspan(std::min(first, all.size()));
+            return py::bytes(reinterpret_cast<const char*>(later.data()), later.size_bytes());
+          },
+          "first"_a)
       .def_property_readonly("_model", [](const Crowd& self) { return self.settings().model; })
       .def_property_readonly("_terrains", &Crowd::locations);
 }

@@ -410,3 +410,36 @@ def test_a_copy_of_a_live_list_edits_no_character():
     for duplicate in (copy.copy, copy.deepcopy):
         duplicate(actions.block).append("sit")
     assert actions.block == ["home"]
+
+
+def test_refused_actions_add_no_characters():
+    world, actions = World(room()), standard_actions()
+    actions.home = "nowhere"
+    before = world.state_hash()
+    with pytest.raises(ValueError, match="nowhere"):
+        world.add_characters([(1, 1)], actions=actions)
+    assert world.state_hash() == before
+
+
+def test_a_function_may_be_provided_under_all_its_names(tmp_path):
+    def idle(character, state):
+        return "idle"
+
+    world = World(room())
+    actions = world.add_character((1, 1)).get_actions()
+    actions.set_action("rest", idle, 1)
+    actions.set_action("wait", idle, 1)
+    world.save(tmp_path / "world.agmen")
+    loaded = agmen.load(tmp_path / "world.agmen")
+    loaded.provide({"rest": idle, "wait": idle})
+    loaded.step()
+    assert loaded.tick == 1
+
+
+def test_a_group_reads_the_user_data_that_it_shares():
+    group = World(room()).add_characters([(1, 1), (2, 2)])
+    group.get_actions().team = "red"
+    group[0].get_actions().health = 3
+    assert group.get_actions().team == "red"
+    with pytest.raises(ValueError, match="no health in common"):
+        _ = group.get_actions().health

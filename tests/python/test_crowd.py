@@ -225,3 +225,35 @@ def test_the_command_marches_and_writes_its_files(tmp_path):
     )
     assert "99th percentile" in run.stdout, run.stderr
     assert all((tmp_path / name).stat().st_size > 1000 for name in files.values())
+
+
+@pytest.mark.parametrize("x", [8.5, 10.95, 11])
+def test_a_line_counts_those_who_leave_right_behind_it(x):
+    hall = agmen.Terrain.from_wkt("POLYGON ((0 0, 8 0, 8 2, 12 2, 12 3, 8 3, 8 5, 0 5, 0 0))")
+    crowd = agmen.Crowd(hall)
+    crowd.add_source((0, 0, 2, 5), goal=(11.7, 2.5), rate=3, count=20)
+    crowd.add_exit((11, 2, 12, 3))
+    passings = studies.observe(crowd, 30, line=[(x, 2), (x, 3)]).passings
+    assert len(passings) == len(crowd.departures) == 20
+    assert (passings <= crowd.departures["time"] + 1e-9).all()
+
+
+def test_one_who_arrives_and_then_leaves_passes_once():
+    floor = agmen.Terrain(np.ones((20, 20)))
+    crowd = agmen.Crowd(floor)
+    crowd.add(floor.free_points(20), goal=(10, 10))
+    crowd.add_exit((9.9, 9.9, 10.1, 10.1))
+    assert len(studies.observe(crowd, 60).passings) == 20
+
+
+def test_nearest_goals_beside_a_slanting_wall_and_out_of_reach():
+    wedge = agmen.Terrain.from_wkt("POLYGON ((0 0, 20 0, 20 5, 0 3, 0 0))")
+    assert studies.nearest_goals(wedge, [(17.7, 4.76)], [(1, 1), (19, 1)]).tolist() == [[19, 1]]
+    with pytest.raises(ValueError, match=r"positions\[1\] has no route"):
+        studies.nearest_goals(agmen.Terrain([[1, np.inf, 1]]), [(0.2, 0.5), (2.5, 0.5)], (0.5, 0.5))
+
+
+def test_observe_films_at_the_highest_rate(tmp_path):
+    crowd = agmen.Crowd(two_rooms())
+    studies.observe(crowd, 0.1, fps=50, video=tmp_path / "fast.gif")
+    assert (tmp_path / "fast.gif").exists()

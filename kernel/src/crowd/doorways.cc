@@ -92,8 +92,9 @@ void Doorways::LetOut(State& state, int64_t tick) {
           !Encloses(area.outline, state.agents.positions[place]))
         return;
       const uint32_t rank = state.agents.bodies[place].rank;
-      departures_.push_back(
-          {state.roster.IdOf(rank), exit, static_cast<double>(tick + 1) * state.settings.dt});
+      departures_.push_back({state.roster.IdOf(rank), exit,
+                             static_cast<double>(tick + 1) * state.settings.dt,
+                             state.agents.positions[place]});
       state.Dismiss(rank);
     });
   }

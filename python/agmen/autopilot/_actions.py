@@ -9,7 +9,7 @@ from agmen import _core
 from agmen._checks import instance, number
 from agmen.autopilot._functions import Action, Function, is_name
 from agmen.autopilot._lists import Edit, LiveList, SharedList, as_list
-from agmen.autopilot._stores import Held, Home, Loose, loose_copy
+from agmen.autopilot._stores import ABSENT, Held, Home, Loose, loose_copy
 
 
 class Actions:
@@ -248,8 +248,8 @@ class Actions:
     # The user's data.
 
     def __getattr__(self, name: str) -> Any:
-        if not name.startswith("_") and name in (data := self._store.data):
-            return data[name]
+        if not name.startswith("_") and (value := self._store.datum(name)) is not ABSENT:
+            return value
         raise AttributeError(f"this action set has no attribute {name!r}")
 
     def __setattr__(self, name: str, value: Any) -> None:

@@ -75,6 +75,9 @@ class Host(Atlas):
         instance(functions, Mapping, "functions")  # type: ignore[type-abstract]
         names = self.action_names
         custom = {names[code]: code for code in self._references(False)[0]}
+        # A function that was registered under several names is stored under the first.
+        known = [function for name, function in functions.items() if name in custom]
+        functions = {name: f for name, f in functions.items() if name in custom or f not in known}
         codes = [look_up(custom, name, "custom action") for name in functions]
         if not all(map(callable, functions.values())):
             raise ValueError("each action must be a function")

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 Home = str | tuple[str, str] | None
 Ids = int | NDArray[np.int64]
+ABSENT = object()
+"""The ``datum`` of a name that was never set."""
 
 
 class Loose:
@@ -45,6 +47,9 @@ class Loose:
 
     def edit_data(self, edit: Callable[[dict[str, Any]], object]) -> None:
         edit(self.data)
+
+    def datum(self, name: str) -> Any:
+        return self.data.get(name, ABSENT)
 
     def set_queue(self, entries: list[Any]) -> None:
         self.queue = [self._entry(*entry) for entry in entries]
@@ -171,6 +176,11 @@ class Held:
     def data(self) -> dict[str, Any]:
         self.world._require(self.ids)
         return self._common(lambda id_: self.world._user_data.get(id_, {}), "user data")
+
+    def datum(self, name: str) -> Any:
+        self.world._require(self.ids)
+        stored = self.world._user_data
+        return self._common(lambda id_: stored.get(id_, {}).get(name, ABSENT), name)
 
     def edit_data(self, edit: Callable[[dict[str, Any]], object]) -> None:
         # Characters share a dict until it is edited, so an edit makes a new one.

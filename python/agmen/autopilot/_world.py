@@ -140,13 +140,11 @@ class World(_simulation.Simulation, Host, Columns):
             count = np.size(positions) // 2
             codes = [0] if location is None else self._location_codes(location)
         require_population(count)
+        if actions is not None:
+            Group(self, np.empty(0, np.int64)).set_actions(actions)  # Refuses before any are added.
         group = Group(self, self._add(count, codes, positions))
         if actions is not None:
-            try:
-                group.set_actions(actions)
-            except ValueError:
-                group.remove()
-                raise
+            group.set_actions(actions)
         return group
 
     def add_character(

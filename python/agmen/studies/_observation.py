@@ -21,7 +21,7 @@ from agmen._files import StrPath
 from agmen._progress import progress_bar
 from agmen._terrain import Terrain
 from agmen._trajectories import trajectory_file
-from agmen._video import write_video
+from agmen._video import MAX_FPS, film_pace, write_video
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -90,9 +90,11 @@ def observe(
     instance(crowd, Crowd, "crowd")
     seconds, fps = positive(seconds, "seconds"), positive(fps, "fps")
     ticks = max(round(1 / (fps * crowd.dt)), 1)
+    if video is not None:
+        ticks = max(ticks, film_pace(crowd.dt, 1, MAX_FPS)[0])
     frame_count = math.ceil(seconds / (ticks * crowd.dt) - 1e-9)
     density = DensityMap(crowd.bounds, positive(cell_size, "cell_size"), _MAX_DENSITY_CELLS)
-    counter = _EndCounter(crowd) if line is None else _LineCounter(line)
+    counter = _EndCounter(crowd) if line is None else _LineCounter(crowd, line)
 
     def frames() -> Iterator[Crowd]:
         with ExitStack() as stack:
@@ -128,16 +130,24 @@ def nearest_goals(terrain: Terrain, positions: ArrayLike, goals: ArrayLike) -> N
     if not instance(terrain, Terrain, "terrain").contains(positions).all():
         raise ValueError("positions must all be on walkable ground")
     choices = choices.reshape(-1, 2)
-    x, y = ((np.reshape(positions, (-1, 2)) - terrain.origin) // terrain.cell_size).astype(int).T
-    costs = [terrain.flow_field(goal).distance[y, x] for goal in choices]
+    points = np.reshape(positions, (-1, 2))
+    x, y = ((points - terrain.origin) // terrain.cell_size).astype(int).T
+    costs = np.array([terrain.flow_field(goal).distance[y, x] for goal in choices])
+    # Beside a slanting wall, a walkable point can lie in a blocked cell.
+    if len(unsure := np.flatnonzero(np.isinf(costs).all(axis=0))):
+        costs[:, unsure] = [terrain.routes(points[unsure], goal).costs for goal in choices]
+    if len(cut_off := np.flatnonzero(np.isinf(costs).all(axis=0))):
+        raise ValueError(f"positions[{cut_off[0]}] has no route to any of the goals")
     return np.asarray(choices[np.argmin(costs, axis=0)])
 
 
 class _LineCounter:
-    def __init__(self, line: ArrayLike) -> None:
+    def __init__(self, crowd: Crowd, line: ArrayLike) -> None:
         ends = numbers(line, "line")
         if ends.shape != (2, 2) or not 0 < np.linalg.norm(ends[1] - ends[0]) < math.inf:
             raise ValueError(f"line must be two different finite points, got {line!r}")
+        self._crowd = crowd
+        self._departed = len(crowd.departures)
         self._start = ends[0]
         x, y = ends[1] - ends[0]
         self._axes = np.array([[x, -y], [y, x]]) / (x * x + y * y)  # To (along, across).
@@ -151,30 +161,36 @@ class _LineCounter:
         return list(self._first.values())
 
     def add(self, ids: NDArray[np.int64], positions: NDArray[np.float64], time: float) -> None:
-        points = (positions - self._start) @ self._axes
+        # Those who left since the last look may have crossed on their way out.
+        left = self._crowd._departures_from(self._departed)
+        self._departed += len(left)
+        times = np.r_[np.full(len(ids), time), left["time"]]
+        ids = np.r_[ids, left["id"]]
+        points = (np.vstack([positions, left["position"]]) - self._start) @ self._axes
         both, old, new = np.intersect1d(self._ids, ids, assume_unique=True, return_indices=True)
         crossed = (self._points[old, 1] < 0) != (points[new, 1] < 0)
         before, after = self._points[old[crossed]], points[new[crossed]]
         shares = before[:, 1] / (before[:, 1] - after[:, 1])
         alongs = before[:, 0] + shares * (after[:, 0] - before[:, 0])
-        for agent, share, along in zip(both[crossed].tolist(), shares, alongs, strict=True):
+        moments = self._time + shares * (times[new[crossed]] - self._time)
+        for agent, moment, along in zip(both[crossed].tolist(), moments, alongs, strict=True):
             if 0 <= along <= 1:
-                self._first.setdefault(agent, self._time + share * (time - self._time))
+                self._first.setdefault(agent, moment)
         self._ids, self._points, self._time = ids, points, time
 
 
 class _EndCounter:
     def __init__(self, crowd: Crowd) -> None:
         self._crowd = crowd
-        self._departed_before = len(crowd.departures)
+        self._departed = len(crowd.departures)
         self._arrived = crowd.ids[crowd.arrived]
-        self._arrival_times: list[float] = []
-
-    @property
-    def times(self) -> list[float]:
-        return [*self._arrival_times, *self._crowd.departures["time"][self._departed_before :]]
+        self.times: list[float] = []
 
     def add(self, ids: NDArray[np.int64], positions: NDArray[np.float64], time: float) -> None:
+        left = self._crowd._departures_from(self._departed)
+        self._departed += len(left)
+        # One who had arrived and is then nudged into an exit has been counted.
+        self.times += left["time"][~np.isin(left["id"], self._arrived)].tolist()
         arrived = self._crowd.ids[self._crowd.arrived]
-        self._arrival_times += [time] * np.count_nonzero(~np.isin(arrived, self._arrived))
+        self.times += [time] * np.count_nonzero(~np.isin(arrived, self._arrived))
         self._arrived = arrived

@@ -60,6 +60,7 @@ struct Departure {
   AgentId id;
   int64_t exit;
   double time;
+  Vec2 position{};  ///< Where it was then. It is not stored, so it is zero after loading.
 
   void Transfer(Archive& archive) { archive(id, exit, time); }
 };
