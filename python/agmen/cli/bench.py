@@ -70,6 +70,8 @@ def _measure(names: list[str], settings: Settings, json: Path | None, console: C
     from agmen._progress import progress_bar
     from agmen.benchmarks import _report, workloads
 
+    # The dbscan package leaves a thread polling for good, which would slow all that came after.
+    names = sorted(names, key=lambda name: name == "clusters")
     chosen = {name: look_up(workloads(), name, "workload") for name in names}
     run = _report.Run(_report.describe_machine(), {})
     console.print(run.summary)
