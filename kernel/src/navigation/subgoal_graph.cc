@@ -197,7 +197,7 @@ std::vector<float> SubgoalGraph::CostsOf(int32_t landmark, bool towards) const {
   return costs;
 }
 
-/// The landmarks are the largest region's nodes nearest to the grid's corners and mid-sides.
+/// The landmarks are the largest region's outermost nodes in the eight directions.
 void SubgoalGraph::PlaceLandmarks(const Regions& regions) {
   bearings_.resize(size());
   std::vector<int32_t> candidates;
@@ -210,10 +210,9 @@ void SubgoalGraph::PlaceLandmarks(const Regions& regions) {
   ParallelFor(costs.size(), spots_.size() > kNodeChunk ? 1 : costs.size(),
               [&](size_t begin, size_t end) {
                 for (size_t i = begin; i < end; ++i) {
-                  const Vec2 border{grid_.frame().width * (1 + kStepX[i % kLandmarks]) / 2.0,
-                                    grid_.frame().height * (1 + kStepY[i % kLandmarks]) / 2.0};
-                  const int32_t landmark = std::ranges::min(candidates, {}, [&](int32_t node) {
-                    return SquaredLength(Vec2{1.0 * spots_[node].x, 1.0 * spots_[node].y} - border);
+                  const int32_t landmark = std::ranges::max(candidates, {}, [&](int32_t node) {
+                    return spots_[node].x * kStepX[i % kLandmarks] +
+                           spots_[node].y * kStepY[i % kLandmarks];
                   });
                   costs[i] = CostsOf(landmark, i >= kLandmarks);
                 }
