@@ -141,15 +141,15 @@ def write_atomically(path: StrPath, data: bytes) -> None:
         draft.write_bytes(data)
 
 
-def write_without_replacing(wanted: Path, data: bytes) -> Path:
-    """The path of a file with this content: ``wanted``, or that with a number if it is taken."""
+def unused_name(wanted: Path, content: bytes | None = None) -> Path:
+    """``wanted``, or that with a number if it is taken by anything but a file with ``content``."""
     path, number = wanted, 1
     while os.path.lexists(path):
-        if path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data:
-            return path
+        same_size = content is not None and path.is_file() and path.stat().st_size == len(content)
+        if same_size and path.read_bytes() == content:
+            break
         number += 1
-        path = wanted.with_stem(f"{wanted.stem}_{number}")
-    write_atomically(path, data)
+        path = wanted.with_stem(f"{wanted.stem}-{number}")
     return path
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agmen._core import MAX_GRID_CELLS
-from agmen._files import StrPath, as_path, naming, read_text
+from agmen._files import MAX_TEXT_BYTES, StrPath, as_path, naming, read_bytes, read_text
 
 _PNG_CHANNELS = {0: 1, 2: 3, 3: 1, 4: 2, 6: 4}  # By colour type.
 MOVING_AI_COSTS = dict.fromkeys(".GS", 1.0) | dict.fromkeys("TW@O", math.inf)
@@ -127,7 +127,7 @@ def _read_png(path: Path) -> NDArray[Any]:
         try:
             image: Image.Image = PngImagePlugin.PngImageFile(file)
             _require_size(image.height, image.width)
-            _require_every_row(path.read_bytes())
+            _require_every_row(read_bytes(path, MAX_TEXT_BYTES))
             image.load()
         except (OSError, SyntaxError, struct.error, zlib.error) as error:
             raise ValueError(f"not a readable PNG: {error}") from None

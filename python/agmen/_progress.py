@@ -14,12 +14,13 @@ def progress_bar(label: str, total: float, show: bool = True) -> Iterator[Callab
     console = Console(stderr=True)
     visible = show and (console.is_terminal or console.is_jupyter)
     columns = (*Progress.get_default_columns(), TextColumn("{task.fields[note]}", markup=False))
+    prints_to_terminal = hasattr(sys.stdout, "isatty") and sys.stdout.isatty()
     with Progress(
         *columns,
         console=console,
         transient=True,
         disable=not visible,
-        redirect_stdout=sys.stdout.isatty(),  # Or what is printed for a file would go to stderr.
+        redirect_stdout=prints_to_terminal,  # Or what is printed for a file would go to stderr.
     ) as progress:
         task = progress.add_task(label, total=total, note="")
 

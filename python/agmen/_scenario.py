@@ -11,13 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from agmen import _core
 from agmen._checks import number, whole_number
-from agmen._files import (
-    StrPath,
-    naming,
-    require_writable,
-    write_atomically,
-    write_without_replacing,
-)
+from agmen._files import StrPath, naming, require_writable, unused_name, write_atomically
 
 UNIT_TYPES: tuple[str, ...] = tuple(_core.UNIT_TYPES)
 STRATEGIES: tuple[str, ...] = tuple(_core.STRATEGIES)
@@ -75,7 +69,9 @@ class Scenario:
             text = io.BytesIO()
             np.savetxt(text, settings.pop(key), fmt="%d", delimiter=",")
             wanted = Path(path).with_name(f"{Path(path).stem}_{key}.csv")
-            grids[key] = write_without_replacing(wanted, text.getvalue()).name
+            grid_path = unused_name(wanted, text.getvalue())
+            write_atomically(grid_path, text.getvalue())
+            grids[key] = grid_path.name
         write_atomically(path, ("\n".join(toml_lines(grids | settings)) + "\n").encode())
 
     def to_dict(self) -> dict[str, Any]:

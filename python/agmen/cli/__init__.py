@@ -31,6 +31,6 @@ def main() -> None:
     except (ValueError, OSError) as error:
         sys.exit(f"agmen: {error}")
     except OverflowError:
-        sys.exit("agmen: a number is too large to count in ticks")
+        sys.exit("agmen: a number is too large for this")
     except MemoryError:
         sys.exit("agmen: there is not enough memory for this")

@@ -5,7 +5,14 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from agmen._files import PICTURE_SUFFIXES, VIDEO_SUFFIXES, naming, require_outputs, write_atomically
+from agmen._files import (
+    PICTURE_SUFFIXES,
+    VIDEO_SUFFIXES,
+    naming,
+    require_outputs,
+    unused_name,
+    write_atomically,
+)
 
 if TYPE_CHECKING:
     from agmen.il2 import Sortie
@@ -44,7 +51,7 @@ def command(
     from agmen.il2._summary import print_summary
 
     file = file or il2.EXAMPLE
-    picture = picture or _unused_name(file.stem)
+    picture = picture or unused_name(Path(f"{file.stem}.png"))
     outputs = [path for path in (picture, json, events, animation) if path]
     drawn = (picture, PICTURE_SUFFIXES), (animation, VIDEO_SUFFIXES)
     require_outputs(*drawn, (json, ()), (events, ()), inputs=[file])
@@ -66,15 +73,6 @@ def command(
     if animation:
         _film(start, animation, max(_flying_time(flown), start.dt), size)
     print("Wrote", ", ".join(map(str, outputs)))
-
-
-def _unused_name(stem: str) -> Path:
-    """A map that nobody named never replaces a file."""
-    path, number = Path(f"{stem}.png"), 1
-    while path.exists():
-        number += 1
-        path = Path(f"{stem}-{number}.png")
-    return path
 
 
 def _flying_time(flown: Sortie) -> float:

@@ -94,9 +94,10 @@ def observe(
         ticks = max(ticks, film_pace(crowd.dt, 1, MAX_FPS)[0])
     frame_count = math.ceil(seconds / (ticks * crowd.dt) - 1e-9)
     density = DensityMap(crowd.bounds, positive(cell_size, "cell_size"), _MAX_DENSITY_CELLS)
-    counter = _EndCounter(crowd) if line is None else _LineCounter(crowd, line)
+    counter = _EndCounter(crowd) if line is None else _LineCounter(line)
 
     def frames() -> Iterator[Crowd]:
+        departed = len(crowd.departures)
         with ExitStack() as stack:
             advance = stack.enter_context(progress_bar("Walking", frame_count, progress))
             if trajectories is not None:
@@ -108,7 +109,9 @@ def observe(
                 here = crowd.locations == 0
                 ids, positions = crowd.ids[here], crowd.positions.compress(here, 0)
                 density.add(positions)
-                counter.add(ids, positions, crowd.time)
+                left = crowd._departures_from(departed)
+                departed += len(left)
+                counter.add(ids, positions, crowd.time, left)
                 if trajectories is not None:
                     write(ids, positions)
                 yield crowd
@@ -142,12 +145,10 @@ def nearest_goals(terrain: Terrain, positions: ArrayLike, goals: ArrayLike) -> N
 
 
 class _LineCounter:
-    def __init__(self, crowd: Crowd, line: ArrayLike) -> None:
+    def __init__(self, line: ArrayLike) -> None:
         ends = numbers(line, "line")
         if ends.shape != (2, 2) or not 0 < np.linalg.norm(ends[1] - ends[0]) < math.inf:
             raise ValueError(f"line must be two different finite points, got {line!r}")
-        self._crowd = crowd
-        self._departed = len(crowd.departures)
         self._start = ends[0]
         x, y = ends[1] - ends[0]
         self._axes = np.array([[x, -y], [y, x]]) / (x * x + y * y)  # To (along, across).
@@ -160,10 +161,14 @@ class _LineCounter:
     def times(self) -> list[float]:
         return list(self._first.values())
 
-    def add(self, ids: NDArray[np.int64], positions: NDArray[np.float64], time: float) -> None:
+    def add(
+        self,
+        ids: NDArray[np.int64],
+        positions: NDArray[np.float64],
+        time: float,
+        left: NDArray[np.void],
+    ) -> None:
         # Those who left since the last look may have crossed on their way out.
-        left = self._crowd._departures_from(self._departed)
-        self._departed += len(left)
         times = np.r_[np.full(len(ids), time), left["time"]]
         ids = np.r_[ids, left["id"]]
         points = (np.vstack([positions, left["position"]]) - self._start) @ self._axes
@@ -182,13 +187,16 @@ class _LineCounter:
 class _EndCounter:
     def __init__(self, crowd: Crowd) -> None:
         self._crowd = crowd
-        self._departed = len(crowd.departures)
         self._arrived = crowd.ids[crowd.arrived]
         self.times: list[float] = []
 
-    def add(self, ids: NDArray[np.int64], positions: NDArray[np.float64], time: float) -> None:
-        left = self._crowd._departures_from(self._departed)
-        self._departed += len(left)
+    def add(
+        self,
+        ids: NDArray[np.int64],
+        positions: NDArray[np.float64],
+        time: float,
+        left: NDArray[np.void],
+    ) -> None:
         # One who had arrived and is then nudged into an exit has been counted.
         self.times += left["time"][~np.isin(left["id"], self._arrived)].tolist()
         arrived = self._crowd.ids[self._crowd.arrived]
